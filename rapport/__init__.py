@@ -1,0 +1,1 @@
+"""Rapport: a robot you can talk to."""

@@ -1,0 +1,1 @@
+"""The conversation: beliefs, grounding, questions and replies."""

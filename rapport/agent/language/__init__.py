@@ -1,0 +1,1 @@
+"""Words to readings: the built-in parser and the LLM ensemble."""

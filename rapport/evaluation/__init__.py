@@ -1,0 +1,1 @@
+"""Scoring against what really happened."""

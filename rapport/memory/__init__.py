@@ -1,0 +1,1 @@
+"""The record of turns, and belief-aware retrieval over it."""

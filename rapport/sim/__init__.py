@@ -1,0 +1,1 @@
+"""The MuJoCo simulator: worlds, furniture and the walking Go1."""
