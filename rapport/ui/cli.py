@@ -5,8 +5,10 @@ import sys
 import typer
 
 from rapport.errors import RapportError
+from rapport.ui.commands.retarget import retarget
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(retarget)
 
 
 @app.callback()

@@ -1,0 +1,1 @@
+"""Human motion: the files that hold it, and one form for all of them."""

@@ -1,0 +1,1 @@
+"""Humanoid robots: their files, and what the solver and the measures need of them."""

@@ -1,0 +1,59 @@
+"""The solver's rounds and their weights."""
+
+import numpy as np
+
+from rapport.control.humanoid.solver import rig as terms
+from rapport.control.humanoid.solver.blocks import Round
+
+# Widths of the smoothing of goals and of poses, and what each metre of sensor noise adds to them.
+GOAL_SIGMA_S, POSE_SIGMA_S, SIGMA_PER_NOISE = 0.05, 0.05, 3.0
+STANCE_EASE_S = 0.16
+TAKE_OVER_S = 0.5
+
+
+def _gains(**by_term: float) -> np.ndarray:
+    gains = np.zeros(terms.TERMS, np.float32)
+    for name, gain in by_term.items():
+        gains[getattr(terms, name.upper())] = gain
+    return gains
+
+
+# The bones' directions alone find the right way round for each limb, and leave it outside a broad trunk.
+_SHAPE = _gains(
+    hip=2, across=1, upright=1, upper_arm=0.2, forearm=0.1, elbow_axis=0.1, hand=0.02, hand_axis=0.02,
+    thigh=0.2, shin=0.1, knee_axis=0.1, foot_axis=0.02,
+)  # fmt: skip
+_PLACE = _gains(
+    shoulder=1, elbow=1, wrist=1, hip=1, knee=1, ankle=1, heel=3, toe=3, across=0.1, upright=0.05,
+    upper_arm=0.005, forearm=0.005, elbow_axis=0.01, hand=0.02, hand_axis=0.01,
+    knee_axis=0.02, foot_axis=0.05,
+)  # fmt: skip
+_SOLES = (terms.HEEL, terms.TOE + 1)
+
+SCHEDULE = (
+    Round(_SHAPE, steps=4, stay=0.0, damping=0.01),
+    Round(_PLACE, steps=2, stay=0.02, contact=10.0, sole=10.0, reach=10.0, watch_m=0.06, report=_SOLES),
+    Round(
+        _PLACE,
+        steps=2,
+        stay=0.03,
+        contact=40.0,
+        sole=100.0,
+        plant=20.0,
+        reach=30.0,
+        watch_m=0.03,
+        report=_SOLES,
+    ),
+    Round(_PLACE, steps=2, stay=0.1, contact=100.0, sole=500.0, plant=150.0, reach=30.0, limit_speed=True),
+    Round(
+        _PLACE,
+        steps=2,
+        stay=0.5,
+        contact=200.0,
+        sole=500.0,
+        plant=150.0,
+        reach=30.0,
+        limit_speed=True,
+        settle=True,
+    ),
+)

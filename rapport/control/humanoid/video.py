@@ -1,0 +1,221 @@
+"""A film of the person on the left and the robot on the right, each followed by its own camera."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import mujoco
+import numpy as np
+
+from rapport.control.humanoid.motion.clip import KEY_POINTS, SPAN_PER_HEIGHT, Motion
+from rapport.control.humanoid.robots.model import compile_spec, set_mesh
+from rapport.control.humanoid.robots.robot import Robot
+from rapport.control.humanoid.solver import rig as terms
+from rapport.control.humanoid.targets import Targets
+from rapport.errors import RapportError
+
+WIDTH, HEIGHT, MOST_FPS = 720, 400, 25
+_MOST_FACES = 2500
+_ROBOT_GROUP = 2
+_LEFT, _RIGHT, _MIDDLE, _PARTNER = (
+    (0.2, 0.45, 0.85, 1),
+    (0.9, 0.45, 0.15, 1),
+    (0.75, 0.75, 0.78, 1),
+    (0.45, 0.7, 0.5, 1),
+)
+_ENCODING = {
+    ".mp4": ["-pix_fmt", "yuv420p", "-preset", "veryfast", "-movflags", "+faststart"],
+    # A palette for each frame, because one for the whole film would keep every frame in memory.
+    ".gif": [
+        "-vf",
+        "scale=540:-1,split[a][b];[a]palettegen=64:stats_mode=single[p];[b][p]paletteuse=new=1:dither=none",
+    ],
+}
+
+
+def write_video(path: Path, qpos: np.ndarray, robot: Robot, person: Motion, targets: Targets) -> None:
+    from imageio_ffmpeg import get_ffmpeg_exe
+
+    stride = int(np.ceil(targets.time.fps / MOST_FPS))
+    source = [
+        "-f",
+        "rawvideo",
+        "-pix_fmt",
+        "rgb24",
+        "-s",
+        f"{WIDTH}x{HEIGHT}",
+        "-r",
+        str(targets.time.fps / stride),
+    ]
+    command = [
+        get_ffmpeg_exe(),
+        "-v",
+        "error",
+        *source,
+        "-i",
+        "-",
+        *_ENCODING[path.suffix],
+        str(path.absolute()),
+    ]
+    with tempfile.TemporaryFile("w+") as log:
+        with (
+            suppress(BrokenPipeError),
+            subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log) as encoder,
+            closing(pictures(qpos, robot, person, targets, stride)) as frames,
+        ):
+            for picture in frames:
+                encoder.stdin.write(picture.tobytes())  # type: ignore[union-attr]
+        if encoder.returncode:
+            log.seek(0)
+            raise OSError(f"ffmpeg failed: {' '.join(log.read().split())}")
+
+
+def pictures(
+    qpos: np.ndarray, robot: Robot, person: Motion, targets: Targets, stride: int
+) -> Generator[np.ndarray, None, None]:
+    """Every `stride`-th frame as HEIGHT × WIDTH × RGB. Call it on the main thread."""
+    time, goals = targets.time, targets.goals
+    figures = [
+        {
+            part: time.gather([one.tracks[part]], [one.fps]).T
+            for part in (*KEY_POINTS, "toe")
+            if part in one.tracks
+        }
+        for one in (person, person.partner)
+        if one
+    ]
+    # The targets know where the floor is.
+    above_ankle = (
+        (goals[terms.HIP, 2].mean(axis=0) - robot.ankle_height_m) * person.height_m * SPAN_PER_HEIGHT
+    )
+    floor = figures[0]["hip"][..., 2].mean(axis=1) - above_ankle / robot.span_m - 0.04 * person.height_m
+    for track in (track for figure in figures for track in figure.values()):
+        track[..., 2] -= floor[:, None]
+    paths = [time.smoothed(path, 0.3).T for path in (figures[0]["hip"].mean(axis=1).T, qpos[:, :3].T)]
+    size_m = max(person.height_m, robot.span_m / SPAN_PER_HEIGHT)
+    left = goals[terms.ACROSS, :, 0, 0]
+    camera, options = mujoco.MjvCamera(), mujoco.MjvOption()
+    camera.azimuth = np.degrees(np.arctan2(left[1], left[0])) + (160 if person.partner else 135)
+    camera.elevation, camera.distance = -12, (2.2 if person.partner else 1.75) * size_m
+    options.sitegroup[:] = 0
+
+    model = _stage(robot)
+    data, scene = mujoco.MjData(model), mujoco.MjvScene(model, model.ngeom + 100)
+    with _drawing(model) as context:
+        for frame in range(0, len(qpos), stride):
+            data.qpos = qpos[frame]
+            for panel, path in enumerate(paths):
+                camera.lookat = [*path[frame, :2], max(0.5 * size_m, path[frame, 2] - 0.15)]
+                # The floor and its light go along, by whole tiles.
+                data.mocap_pos[-1, :2] = np.round(path[frame, :2])
+                mujoco.mj_kinematics(model, data)
+                mujoco.mj_camlight(model, data)
+                options.geomgroup[:] = [1, 0, panel, 0, 0, 0]
+                mujoco.mjv_updateScene(model, data, options, None, camera, mujoco.mjtCatBit.mjCAT_ALL, scene)
+                for who, figure in list(enumerate(figures))[panel:]:
+                    _draw_figure(scene, {part: track[frame] for part, track in figure.items()}, who > 0)
+                mujoco.mjr_render(mujoco.MjrRect(panel * WIDTH // 2, 0, WIDTH // 2, HEIGHT), scene, context)
+            picture = np.empty((HEIGHT, WIDTH, 3), np.uint8)
+            mujoco.mjr_readPixels(picture, None, mujoco.MjrRect(0, 0, WIDTH, HEIGHT), context)
+            yield picture[::-1]
+
+
+def _draw_figure(scene: mujoco.MjvScene, joints: dict[str, np.ndarray], is_partner: bool) -> None:
+    hips, neck = joints["hip"].mean(axis=0), joints["shoulder"].mean(axis=0)
+    spine = neck - hips
+    bones: list[tuple] = [
+        (hips + 0.1 * spine, neck - 0.15 * spine, 0.09, _MIDDLE),
+        (neck + 0.35 * spine, neck + 0.45 * spine, 0.085, _MIDDLE),
+        (*joints["hip"], 0.06, _MIDDLE),
+        (*joints["shoulder"], 0.045, _MIDDLE),
+    ]
+    for start, end, radius in (
+        ("shoulder", "elbow", 0.036), ("elbow", "wrist", 0.03),
+        ("hip", "knee", 0.055), ("knee", "ankle", 0.042), ("ankle", "toe", 0.028),
+    ):  # fmt: skip
+        if end in joints:
+            bones += [
+                (joints[start][side], joints[end][side], radius, (_LEFT, _RIGHT)[side]) for side in (0, 1)
+            ]
+    for one_end, other_end, radius, colour in bones:
+        geom, capsule = scene.geoms[scene.ngeom], mujoco.mjtGeom.mjGEOM_CAPSULE
+        rgba = np.array(_PARTNER if is_partner else colour, np.float32)
+        mujoco.mjv_initGeom(geom, capsule, np.zeros(3), np.zeros(3), np.eye(3).ravel(), rgba)
+        mujoco.mjv_connector(geom, capsule, radius, one_end.copy(), other_end.copy())
+        scene.ngeom += 1
+
+
+def _stage(robot: Robot) -> mujoco.MjModel:
+    spec = robot.spec()
+    dressed = {geom.parent for geom in spec.geoms if not (geom.contype or geom.conaffinity)}
+    for geom in spec.geoms:
+        if geom.parent in dressed and (geom.contype or geom.conaffinity):
+            geom.group = _ROBOT_GROUP + 1
+        else:
+            geom.group = _ROBOT_GROUP
+            geom.rgba[:3] = np.maximum(geom.rgba[:3], 0.25)
+        geom.contype = geom.conaffinity = 0
+    for light in spec.lights:
+        spec.delete(light)
+    _simplify_meshes(spec)
+    built_in, plain = mujoco.mjtBuiltin, {"width": 64, "height": 64}
+    spec.add_texture(
+        name="stage_tiles", type=mujoco.mjtTexture.mjTEXTURE_2D, builtin=built_in.mjBUILTIN_CHECKER,
+        rgb1=[0.82, 0.84, 0.86], rgb2=[0.72, 0.75, 0.78], **plain,
+    )  # fmt: skip
+    spec.add_texture(
+        name="stage_sky", type=mujoco.mjtTexture.mjTEXTURE_SKYBOX, builtin=built_in.mjBUILTIN_FLAT,
+        rgb1=[0.95, 0.96, 0.98], rgb2=[0.95, 0.96, 0.98], **plain,
+    )  # fmt: skip
+    tiles = spec.add_material(name="stage_tiles", texrepeat=[12, 12], specular=0)
+    tiles.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "stage_tiles"
+    stage = spec.worldbody.add_body(name="stage", mocap=True)
+    stage.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[6, 6, 2], material="stage_tiles", group=0)
+    stage.add_light(pos=[-1, -1.5, 7], dir=[0.15, 0.22, -1], diffuse=[0.45] * 3, cutoff=35, exponent=0)
+    spec.stat.extent, spec.stat.center = 3, [0, 0, 1]
+    visual = spec.visual
+    visual.headlight.ambient, visual.headlight.diffuse = [0.35] * 3, [0.5] * 3
+    visual.global_.offwidth, visual.global_.offheight, visual.global_.fovy = WIDTH, HEIGHT, 45
+    visual.quality.shadowsize, visual.quality.offsamples = 1024, 4
+    visual.quality.numslices, visual.quality.numstacks = 12, 6
+    return compile_spec(spec, robot.file.path)
+
+
+def _simplify_meshes(spec: mujoco.MjSpec) -> None:
+    """Makers' meshes have far more triangles than the picture has pixels, which is slow with no graphics card."""
+    import trimesh
+
+    for mesh in spec.meshes:
+        if mesh.file.lower().endswith(".stl"):
+            shape = trimesh.load_mesh(mesh.file)
+            if len(shape.faces) > _MOST_FACES:
+                shape = shape.simplify_quadric_decimation(face_count=_MOST_FACES)
+                set_mesh(mesh, shape.vertices, shape.faces)
+
+
+@contextmanager
+def _drawing(model: mujoco.MjModel) -> Iterator[mujoco.MjrContext]:
+    """On Linux this uses EGL, which needs no display, unless MUJOCO_GL says otherwise."""
+    try:
+        if sys.platform == "linux" and not os.environ.get("MUJOCO_GL"):
+            from mujoco.egl import GLContext
+        else:
+            GLContext = mujoco.GLContext
+        gl = GLContext(WIDTH, HEIGHT)
+        gl.make_current()
+        context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_100)
+    except Exception as error:
+        raise RapportError(
+            f"a video needs OpenGL, which did not start ({error}). On Debian or Ubuntu, install libegl1, "
+            "libgl1 and libgl1-mesa-dri; or choose a back end with MUJOCO_GL."
+        ) from error
+    try:
+        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, context)
+        yield context
+    finally:
+        context.free()
+        gl.free()
