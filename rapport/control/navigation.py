@@ -1,0 +1,70 @@
+"""Walking to a goal: plan, follow the path, and plan again round whatever turns up on it."""
+
+import math
+
+import numpy as np
+
+from rapport.control.driver import Driver, StepFailedError
+from rapport.control.floorplan import bearing, wrapped
+from rapport.control.motions import SETTLE_S, Watchdog, approach, shy, turn
+from rapport.control.occupancy import CELL_M
+from rapport.control.planner import ROOMY_M, TIGHT_M, keep_out, plan_path
+
+ARRIVED_M = 0.05
+_MAX_PLANS = 150
+_NO_WAY = "the way is blocked, and I found no other"
+
+
+def walk_to(driver: Driver, goal: str, speed_m_s: float) -> None:
+    """Walk to a room, a place or coordinates. It may end short of a point that something stands on."""
+    floor, grid = driver.floor, driver.map
+    extra = keep_out(floor, grid, driver.banned, driver.pose.xy)
+    driver.look()
+    path = plan_path(floor, grid, driver.pose.xy, goal, extra)
+    if path is None and grid.obstacles.any():  # what blocked the way on an earlier trip may have gone
+        grid.forget()
+        driver.look()
+        path = plan_path(floor, grid, driver.pose.xy, goal, extra)
+    for _ in range(_MAX_PLANS):
+        if path is None:
+            break
+        if _follow(driver, path, speed_m_s):
+            driver.stand(SETTLE_S)
+            return
+        path = plan_path(floor, grid, driver.pose.xy, goal, extra)
+    raise StepFailedError(_NO_WAY)
+
+
+def _follow(driver: Driver, path: np.ndarray, speed_m_s: float) -> bool:
+    """Returns False as soon as the map shows the path to be worse than it was planned."""
+    planned = np.minimum(driver.map.clearance_at(path)[:, 0], ROOMY_M)
+    version, at, watchdog = driver.map_version, 0, Watchdog(driver)
+    while (to_end := math.dist(driver.pose.xy, path[-1])) > ARRIVED_M or at < len(path) - 8:
+        pose = driver.pose
+        at += int(np.square(path[at : at + 10] - pose.xy).sum(1).argmin())
+        if version != driver.map_version:
+            version, now = driver.map_version, driver.map.clearance_at(path[at:])[:, 0]
+            if (now < np.maximum(planned[at:] - 0.08, np.minimum(planned[at:], TIGHT_M) - 0.02)).any():
+                return False
+        remaining = max((len(path) - 1 - at) * CELL_M, to_end)
+        watchdog.check(remaining)
+        tightest = float(planned[at : at + 14].min())
+        carrot = path[min(at + (10 if tightest > 0.45 else 6), len(path) - 1)]
+        error = wrapped(bearing(pose.xy, carrot) - pose.yaw) if remaining > 0.3 else 0.0
+        if abs(error) > 1.0 and not _turned_towards(driver, error):
+            error = wrapped(error + math.pi)  # with no room to turn, it backs out
+        top = speed_m_s * max(math.cos(error), 0.0) ** 3
+        speed = max(approach(remaining, min(top, 0.25 + 3.5 * max(tightest - TIGHT_M, 0))), 0.06)
+        forward, left = pose.relative(carrot)
+        scale = speed / max(math.hypot(forward, left), 1e-6)
+        away_forward, away_left, away_turn = shy(driver)
+        driver.drive(scale * forward + away_forward, scale * left + away_left, 2.5 * error + away_turn)
+    return True
+
+
+def _turned_towards(driver: Driver, error: float) -> bool:
+    """Turn on the spot, if there is room. The caller then takes one slow step, and measures again."""
+    if driver.discs(driver.pose)[1, 0] < 0.2:
+        return abs(error) < math.pi / 2
+    turn(driver, error, settle=False)
+    return True

@@ -1,0 +1,180 @@
+"""Carries out a grounded plan, step by step, and keeps what is left of it up to date."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from rapport.control import motions, routes
+from rapport.control.custom import CustomStep
+from rapport.control.driver import CancelledError, Driver, StepFailedError
+from rapport.control.floorplan import coordinates, wrapped
+from rapport.control.navigation import walk_to
+from rapport.control.speech import Ask
+from rapport.control.steps import (
+    MAX_DISTANCE_M,
+    MAX_DURATION_S,
+    Arc,
+    Avoid,
+    Face,
+    GoBack,
+    GoTo,
+    If,
+    Move,
+    Patrol,
+    Repeat,
+    Sidestep,
+    Speed,
+    Step,
+    Steps,
+    Turn,
+    Wait,
+    amount,
+    the,
+)
+
+_NEAR_ENOUGH_M = 0.5
+
+# Answers a question that stands inside a plan, at the current speed.
+Answerer = Callable[[Ask, float], str]
+
+
+class Performer:
+    def __init__(
+        self, driver: Driver, plan: Steps, speed_m_s: float, banned: Iterable[str], answer: Answerer | None
+    ) -> None:
+        self._answer = answer
+        self.speed_m_s = speed_m_s
+        self.notes: list[str] = []  # sentences on what was measured, for the reply
+        self._driver, self._banned = driver, set(banned)
+        self._queue = deque(plan)  # the step in hand comes first, cut down to what is left of it
+        self._standing: list[Step] = []  # the speed and the bans that this plan has set
+
+    @property
+    def remaining(self) -> Steps:
+        return tuple(self._queue.copy())
+
+    @property
+    def rest(self) -> Steps:
+        """A plan that goes on from here."""
+        return (*self._standing, *remaining) if (remaining := self.remaining) else ()
+
+    def run(self) -> None:
+        self._driver.look()
+        while self._queue:
+            self._driver.banned = self._banned
+            inner = self._perform(self._queue[0]) or ()
+            self._queue.popleft()
+            self._queue.extendleft(reversed(inner))
+
+    def _perform(self, step: Step) -> Steps | None:
+        """Do one step, or return the steps that it stands for."""
+        driver, pose = self._driver, self._driver.pose
+        match step:
+            case GoTo():
+                self._go_to(step.target, step.not_through)
+            case GoBack(pose=(x, y, yaw)):
+                self._go_to(coordinates((x, y)))
+                with suppress(StepFailedError):  # it is back, whichever way it faces
+                    motions.turn(driver, wrapped(yaw - driver.pose.yaw))
+            case Move() | Sidestep():
+                self._slide(step)
+            case Turn() | Arc():
+                self._rotate(step)
+            case Face(yaw_deg=float(yaw_deg)):
+                motions.turn(driver, wrapped(math.radians(yaw_deg) - pose.yaw))
+            case Face():
+                forward, left = pose.relative(driver.floor.point_of(step.target))
+                motions.turn(driver, math.atan2(left, forward) * (math.hypot(forward, left) > 0.2))
+            case Wait(seconds=float(seconds)):
+                began = driver.time_s
+                try:
+                    driver.stand(seconds)
+                finally:
+                    self._queue[0] = Wait(seconds=max(seconds - driver.time_s + began, 0))
+            case Speed():
+                self.speed_m_s = routes.speed_after(step, self.speed_m_s)
+                self._standing = [kept for kept in self._standing if isinstance(kept, Avoid)]
+                self._standing.append(Speed(m_per_s=self.speed_m_s))
+            case Avoid():
+                self._banned.add(step.target)
+                self._standing.append(step)
+            case Patrol():
+                self._patrol(step)
+            case Repeat():
+                return (*step.steps, step.changed(times=step.times - 1)) if step.times > 1 else step.steps
+            case If():
+                holds = routes.holds(step, driver.floor, pose.xy, self.speed_m_s, self._banned)
+                self.notes.append(step.condition(holds))
+                return step.then if holds else step.otherwise
+            case Ask() if self._answer:
+                self.notes.append(self._answer(step, self.speed_m_s))
+            case CustomStep():
+                self.notes += filter(None, [step.perform(driver)])
+            case _:
+                raise StepFailedError("it is not a step that I can carry out")
+        return None
+
+    def _go_to(self, goal: str, not_through: Iterable[str] = ()) -> None:
+        driver = self._driver
+        driver.banned = self._banned | set(not_through)
+        walk_to(driver, goal, self.speed_m_s)
+        short = math.dist(driver.pose.xy, driver.floor.point_of(goal))
+        if goal not in driver.floor.rooms and short > _NEAR_ENOUGH_M:
+            raise StepFailedError(f"something is in the way, so I stopped {amount(short, ' m')} short")
+        if goal not in driver.floor.rooms and short > 0.2:
+            self.notes.append(f"{amount(short, ' m')} is as near to {the(goal)} as I can stand")
+
+    def _slide(self, step: Move | Sidestep) -> None:
+        driver, start = self._driver, self._driver.pose
+        field, axis = ("forward_m", 0) if isinstance(step, Move) else ("left_m", 1)
+        open_ended = isinstance(step, Move) and step.until_blocked
+        metres = MAX_DISTANCE_M * (-1 if step.way == "back" else 1) if open_ended else getattr(step, field)
+        try:
+            motions.slide_to(driver, start.ahead(*((0, metres) if axis else (metres, 0))), self.speed_m_s)
+        except StepFailedError as error:
+            driver.stand(2 * motions.SETTLE_S)
+            walked = amount(start.relative(driver.pose.xy)[axis], " m")
+            if not open_ended:
+                raise StepFailedError(f"{error}, so I stopped after {walked}") from error
+            self.notes.append(f"I walked {walked}, which is as far as I can go")
+        except CancelledError:
+            if not open_ended:
+                self._queue[0] = step.changed(
+                    **{field: round(metres - start.relative(driver.pose.xy)[axis], 2)}
+                )
+            raise
+
+    def _rotate(self, step: Turn | Arc) -> None:
+        odometer, left_rad = motions.Odometer(self._driver), math.radians(step.left_deg or 0)
+        try:
+            if isinstance(step, Arc):
+                motions.arc(self._driver, step.radius_m, left_rad, self.speed_m_s, odometer)
+            else:
+                motions.turn(self._driver, left_rad, odometer)
+        except CancelledError:
+            self._queue[0] = step.changed(left_deg=round(math.degrees(left_rad - odometer.turned())))
+            raise
+
+    def _patrol(self, step: Patrol) -> None:
+        """The time limit is checked at each stop, so the robot ends in a room and not in a doorway."""
+        driver, stops = self._driver, step.targets
+        deadline_s = driver.time_s + (step.seconds or MAX_DURATION_S)
+        made, wanted = 0, len(stops) * step.laps if step.laps else math.inf
+        try:
+            while made < wanted and driver.time_s < deadline_s:
+                self._go_to(stops[made % len(stops)])
+                driver.stand(0.5)
+                made += 1
+        except CancelledError:
+            laps, at = divmod(made, len(stops))
+            seconds = step.seconds and max(round(deadline_s - driver.time_s), 1)
+            left = {"laps": step.laps and step.laps - laps, "seconds": seconds}
+            self._queue[0] = step.changed(targets=stops[at:] + stops[:at], **left)
+            raise
+        ending = (
+            ""
+            if made >= wanted
+            else f", until my time of {amount(step.seconds or MAX_DURATION_S, ' s')} was up"
+        )
+        self.notes.append(f"I patrolled and made {made} stop{'s' * (made != 1)}{ending}")
