@@ -13,6 +13,8 @@ from rapport.control.humanoid.vectors import UP, cross, norm, square_to, unit
 
 # A point is planted while it is slower and lower than this. A noisy sensor is allowed more.
 PLANTED_SPEED_M_S, PLANTED_HEIGHT_M = 0.25, 0.035
+# The share of the body's own speed that is allowed as well: a runner's foot never quite stops.
+PLANTED_PACE = 0.15
 SHORTEST_STANCE_S = 0.06
 LONGEST_CREEP_M = 0.12
 ALOFT_M = 0.02
@@ -40,7 +42,7 @@ def find_footing(
 ) -> Footing:
     """`body` has the key points and `foot`, from ankle to toe, which is zero where there are no toes."""
     ankle, foot = body["ankle"], body["foot"]
-    calm = time.smoothed(np.array([ankle, ankle + foot]), 0.03 + 3 * noise_m, keep_peaks=True)
+    calm = time.smoothed(np.array([ankle, ankle + foot]), 0.02 + 2 * noise_m, keep_peaks=False)
     speed = norm(time.rate(calm).swapaxes(0, 1))
     flat = _flat_pitch(foot, calm[0, 2] + 0.1 * speed.sum(axis=0), time)
     # Both are the ankle's height when the foot is flat.
@@ -57,7 +59,10 @@ def find_footing(
     )
     height -= ground
     noise = time.per_frame(noise_m)
-    planted = (speed < PLANTED_SPEED_M_S + 5 * noise) & (height < PLANTED_HEIGHT_M + 2 * noise)
+    pace = norm(time.rate(time.smoothed(body["hip"][:2].mean(axis=1), 0.15, keep_peaks=False)))
+    planted = (speed < PLANTED_SPEED_M_S + PLANTED_PACE * pace + 5 * noise) & (
+        height < PLANTED_HEIGHT_M + 2 * noise
+    )
     shortest = max(1, round(SHORTEST_STANCE_S * time.fps))
     for point, side in np.ndindex(2, 2):
         path = np.ascontiguousarray(calm[point, :2, side])

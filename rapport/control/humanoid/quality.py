@@ -1,6 +1,7 @@
 """How good a robot motion is. Everything is measured with MuJoCo, at 50 Hz, and none of it by the solver."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -97,7 +98,7 @@ def measure(qpos: np.ndarray, targets: Targets, robot: Robot, threads: int | Non
             faults={check: int(frames[clip].sum()) for check, frames in failed.items() if frames[clip].any()},
         )
 
-    return [quality(first, end) for first, end in zip(clock.starts, clock.starts[1:], strict=False)]
+    return [quality(first, end) for first, end in pairwise(clock.starts)]
 
 
 def _failures(

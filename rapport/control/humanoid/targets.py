@@ -33,7 +33,7 @@ class Targets:
     """Heel and toe × side × frames."""
     aloft: np.ndarray
     noise_m: np.ndarray
-    """Per clip: how much the source's bones vary in length."""
+    """Per clip: the sensor's error."""
     hands: np.ndarray
     """3 × side × frames: where in the world each palm should be, as far as `reach` says."""
     reach: np.ndarray

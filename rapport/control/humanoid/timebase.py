@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,7 +17,7 @@ class Timebase:
 
     @classmethod
     def of(cls, durations_s: Sequence[float], fps: float) -> "Timebase":
-        return cls(fps, np.cumsum([0, *(round(duration * fps) + 1 for duration in durations_s)]))
+        return cls(fps, np.cumsum([0, *(int(duration * fps + 1e-6) + 1 for duration in durations_s)]))
 
     @property
     def frames(self) -> int:
@@ -24,7 +25,7 @@ class Timebase:
 
     @property
     def clips(self) -> list[slice]:
-        return [slice(first, end) for first, end in zip(self.starts, self.starts[1:], strict=False)]
+        return [slice(first, end) for first, end in pairwise(self.starts)]
 
     def per_frame(self, per_clip: Sequence[float] | np.ndarray) -> np.ndarray:
         return np.repeat(per_clip, np.diff(self.starts), axis=-1)

@@ -12,7 +12,8 @@ import mujoco
 import numpy as np
 
 from rapport.control.humanoid.motion.clip import KEY_POINTS, SPAN_PER_HEIGHT, Motion
-from rapport.control.humanoid.robots.model import compile_spec, set_mesh
+from rapport.control.humanoid.robots.meshes import set_mesh
+from rapport.control.humanoid.robots.model import compile_spec
 from rapport.control.humanoid.robots.robot import Robot
 from rapport.control.humanoid.solver import rig as terms
 from rapport.control.humanoid.targets import Targets
@@ -95,12 +96,17 @@ def pictures(
     floor = figures[0]["hip"][..., 2].mean(axis=1) - above_ankle / robot.span_m - 0.04 * person.height_m
     for track in (track for figure in figures for track in figure.values()):
         track[..., 2] -= floor[:, None]
-    paths = [time.smoothed(path, 0.3).T for path in (figures[0]["hip"].mean(axis=1).T, qpos[:, :3].T)]
+    hips = [figure["hip"].mean(axis=1) for figure in figures]
+    paths = [time.smoothed(np.mean([own, *hips[1:]], axis=0).T, 0.3).T for own in (hips[0], qpos[:, :3])]
     size_m = max(person.height_m, robot.span_m / SPAN_PER_HEIGHT)
-    left = goals[terms.ACROSS, :, 0, 0]
     camera, options = mujoco.MjvCamera(), mujoco.MjvOption()
-    camera.azimuth = np.degrees(np.arctan2(left[1], left[0])) + (160 if person.partner else 135)
-    camera.elevation, camera.distance = -12, (2.2 if person.partner else 1.75) * size_m
+    camera.elevation, camera.distance = -12, 1.75 * size_m
+    x, y, _ = goals[terms.ACROSS, :, 0, 0]
+    camera.azimuth = np.degrees(np.arctan2(y, x)) + 135
+    if person.partner:
+        x, y, _ = (hips[1] - hips[0]).mean(axis=0)
+        camera.azimuth = np.degrees(np.arctan2(y, x)) - 100
+        camera.distance += 0.8 * np.linalg.norm(hips[1] - hips[0], axis=1).mean()
     options.sitegroup[:] = 0
 
     model = _stage(robot)
@@ -175,10 +181,10 @@ def _stage(robot: Robot) -> mujoco.MjModel:
     tiles.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "stage_tiles"
     stage = spec.worldbody.add_body(name="stage", mocap=True)
     stage.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[6, 6, 2], material="stage_tiles", group=0)
-    stage.add_light(pos=[-1, -1.5, 7], dir=[0.15, 0.22, -1], diffuse=[0.45] * 3, cutoff=35, exponent=0)
+    stage.add_light(pos=[-1, -1.5, 7], dir=[0.15, 0.22, -1], diffuse=[0.25] * 3, cutoff=35, exponent=0)
     spec.stat.extent, spec.stat.center = 3, [0, 0, 1]
     visual = spec.visual
-    visual.headlight.ambient, visual.headlight.diffuse = [0.35] * 3, [0.5] * 3
+    visual.headlight.ambient, visual.headlight.diffuse = [0.55] * 3, [0.45] * 3
     visual.global_.offwidth, visual.global_.offheight, visual.global_.fovy = WIDTH, HEIGHT, 45
     visual.quality.shadowsize, visual.quality.offsamples = 1024, 4
     visual.quality.numslices, visual.quality.numstacks = 12, 6
@@ -186,7 +192,7 @@ def _stage(robot: Robot) -> mujoco.MjModel:
 
 
 def _simplify_meshes(spec: mujoco.MjSpec) -> None:
-    """Makers' meshes have far more triangles than the picture has pixels, which is slow with no graphics card."""
+    """Makers' meshes have far more triangles than the picture has pixels, which is slow in software."""
     import trimesh
 
     for mesh in spec.meshes:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,6 +14,7 @@ from rapport.errors import RapportError
 
 if TYPE_CHECKING:
     from rapport.control.humanoid import RobotMotion
+    from rapport.control.humanoid.batch import Job
 
 READING = "When the file is wrong or does not say"
 
@@ -51,9 +53,6 @@ def retarget(
     ] = None,
 ) -> None:
     """Turn human motion into a humanoid robot's."""
-    from rich.console import Console
-    from rich.progress import track
-
     from rapport.control import humanoid
     from rapport.control.humanoid.batch import plan_jobs
     from rapport.control.humanoid.targets import check_rate
@@ -65,9 +64,8 @@ def retarget(
     )
     check_rate(out_fps)
     jobs = plan_jobs(files, out, formats or [], video, Path(robot).stem)
-    console = Console(stderr=True)
     body, failed = None, 0
-    for job in track(jobs, "Retargeting", console=console, transient=True, disable=not console.is_terminal):
+    for job in _with_progress(jobs):
         report: dict[str, Any] = {"input": str(job.source), "valid": False, "frames": 0}
         try:
             motion = humanoid.read_motion(job.source, options)
@@ -87,10 +85,34 @@ def retarget(
             failed += 1
             print(f"rapport: {report['error']}", file=sys.stderr)
         if as_json or "error" not in report:
-            print(json.dumps(report) if as_json else _summary(report), file=sys.__stdout__, flush=True)
+            print(json.dumps(report) if as_json else _summary(report), flush=True)
     if failed and len(jobs) > 1:
         raise RapportError(f"{failed} of {len(jobs)} files could not be retargeted.")
     raise typer.Exit(2 if failed else 0)
+
+
+def _with_progress(jobs: list["Job"]) -> Iterator["Job"]:
+    from numba.core import event
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True, soft_wrap=True)
+    bar = Progress(
+        console=console, transient=True, disable=not console.is_terminal, redirect_stdout=sys.stdout.isatty()
+    )
+    task = bar.add_task("Retargeting", total=len(jobs))
+
+    class Compiling(event.Listener):
+        def on_start(self, event: event.Event) -> None:
+            bar.update(task, description="Compiling the solver, only this once")
+
+        def on_end(self, event: event.Event) -> None:
+            pass
+
+    with bar, event.install_listener("numba:compile", Compiling()):
+        for job in jobs:
+            yield job
+            bar.update(task, description="Retargeting", advance=1, refresh=True)
 
 
 def _report(result: "RobotMotion", outputs: list[Path]) -> dict[str, Any]:

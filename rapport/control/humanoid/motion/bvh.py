@@ -67,17 +67,19 @@ class Bvh:
 def _place(
     joint: Joint, values: np.ndarray, origin: np.ndarray, parent_axes: list[np.ndarray]
 ) -> tuple[np.ndarray, list[np.ndarray]]:
-    offset, axes = list(joint.offset), list(parent_axes)
+    moved, axes = np.zeros((3, len(values))), list(parent_axes)
     for kind, axis, column in joint.channels:
-        # Exporters write a joint's whole translation into its position channels, or leave them at zero.
-        if kind == "position" and values[:, column].any():
-            offset[axis] = values[:, column]
+        if kind == "position":
+            moved[axis] = values[:, column]
         elif kind == "rotation":
             angle = np.radians(values[:, column])
             cos, sin = np.cos(angle), np.sin(angle)
             first, second = axes[axis - 2], axes[axis - 1]
             axes[axis - 2], axes[axis - 1] = cos * first + sin * second, cos * second - sin * first
-    return origin + sum(axis * length for axis, length in zip(parent_axes, offset, strict=True)), axes
+    # Most exporters write a joint's whole translation in its channels. Some write only the change from OFFSET.
+    if np.abs(moved).max() < 0.25 * np.abs(joint.offset).max():
+        moved += joint.offset[:, None]
+    return origin + sum(axis * length for axis, length in zip(parent_axes, moved, strict=True)), axes
 
 
 def read_bvh(path: Path) -> Bvh:

@@ -17,6 +17,7 @@ from rapport.control.humanoid.motion.clip import (
     trunk,
 )
 from rapport.control.humanoid.motion.skeleton import NOT_HUMANOID
+from rapport.control.humanoid.vectors import dot, unit
 from rapport.errors import RapportError, choices_hint
 
 UNITS_M = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
@@ -68,7 +69,10 @@ def calibrate(
     z = AXES[up]
     x = np.roll(np.abs(z), 1)
     turn = np.array([x, np.cross(z, x), z])
-    mirrored = "toe" in tracks and _is_left_handed(tracks)
+    if "toe" in tracks and _toes_point_down(tracks):
+        tracks = {part: track for part, track in tracks.items() if part != "toe"}
+    # Knees alone are too weak a clue to overrule the file's names.
+    mirrored = ("toe" in tracks or not sided) and _is_left_handed(tracks)
     if mirrored and sided:
         turn[1] *= -1
     elif mirrored:
@@ -87,7 +91,7 @@ def _unit_m(height: float, options: ReadOptions) -> float:
         return options.height_m / height
     if options.unit:
         return UNITS_M[options.unit]
-    common = (unit for unit in UNITS_M.values() if HEIGHTS_M[0] <= unit * height <= HEIGHTS_M[1])
+    common = (size for size in UNITS_M.values() if HEIGHTS_M[0] <= size * height <= HEIGHTS_M[1])
     return next(common, ASSUMED_HEIGHT_M / height)
 
 
@@ -105,14 +109,15 @@ def _check_proportions(tracks: Tracks) -> None:
 
 
 def _without_reference_pose(tracks: Tracks, fps: float) -> Tracks:
-    """Replace the T-pose that many exporters put first by the first real frame, so the timing is kept."""
-    start = np.concatenate([tracks[part][:8] for part in KEY_POINTS], axis=1)
-    steps = np.linalg.norm(np.diff(start, axis=0), axis=-1).mean(axis=1)
-    for frame in reversed(range(min(3, len(steps) - 1))):
-        if steps[frame] > 4 * np.median(steps[frame + 1 :]) + 0.5 * span(tracks) / fps:
-            index = np.maximum(np.arange(len(tracks["hip"])), frame + 1)
-            return {part: track[index] for part, track in tracks.items()}
-    return tracks
+    """Drop the T-pose that many exporters put first, and any blend out of it: no one moves like that."""
+    start = np.concatenate([tracks[part][:24] for part in KEY_POINTS], axis=1)
+    speeds = np.linalg.norm(np.diff(start, axis=0), axis=-1).mean(axis=1) * fps / span(tracks)
+    if len(speeds) < 3:
+        return tracks
+    sudden = np.flatnonzero(speeds[: len(speeds) // 3] > 3 * np.median(speeds) + 0.5)
+    if not len(sudden) or sudden[0] > 2 or speeds[sudden[0]] * 3 < speeds[sudden].max():
+        return tracks
+    return {part: track[sudden[-1] + 1 :] for part, track in tracks.items()}
 
 
 def _up_axis(tracks: Tracks, rest: Tracks | None, height: float) -> str:
@@ -120,7 +125,7 @@ def _up_axis(tracks: Tracks, rest: Tracks | None, height: float) -> str:
 
     def upright(of: Tracks) -> np.ndarray:
         body = (sample(of["shoulder"]) - sample(of["ankle"])).mean(axis=1)
-        return (body / (np.linalg.norm(body, axis=-1, keepdims=True) + 1e-12)).mean(axis=0)
+        return unit(body.T).mean(axis=1)
 
     points = np.concatenate([sample(tracks[part]) for part in KEY_POINTS], axis=1) / height
     scores = {}
@@ -139,8 +144,14 @@ def _up_axis(tracks: Tracks, rest: Tracks | None, height: float) -> str:
     return best
 
 
+def _toes_point_down(tracks: Tracks) -> bool:
+    """Some rigs end the leg with a point under the ankle, which says nothing of where the foot points."""
+    knee, ankle, toe = (sample(tracks[part]).T for part in ("knee", "ankle", "toe"))
+    return bool(dot(unit(ankle - knee), unit(toe - ankle)).mean() > 0.9)
+
+
 def _is_left_handed(tracks: Tracks) -> bool:
-    """Whether the toes point backwards, if the first side is the left and the axes are right-handed."""
-    hip, knee, ankle, toe = (sample(tracks[part]) for part in ("hip", "knee", "ankle", "toe"))
-    forward = np.cross((hip[:, 0] - hip[:, 1])[:, None], knee - ankle)
-    return bool(np.sum(forward * (toe - ankle)) < 0)
+    """Whether toes, or else knees, point backwards if the first side is the left and the axes right-handed."""
+    hip, knee, ankle = (sample(tracks[part]) for part in ("hip", "knee", "ankle"))
+    ahead = sample(tracks["toe"]) - ankle if "toe" in tracks else knee - (hip + ankle) / 2
+    return bool(np.sum(np.cross((hip[:, 0] - hip[:, 1])[:, None], knee - ankle) * ahead) < 0)

@@ -16,6 +16,7 @@ ROLES = tuple(f"{side}_{part}" for part in POSITIONS for side in SIDES)
 # The share of a standing person's height that lies between ankle and shoulder (Drillis and Contini, 1966).
 SPAN_PER_HEIGHT = 0.78
 MOST_NOISE_M = 0.03
+_FARTHEST = 1e9
 MAX_DURATION_S = 3600.0
 FPS_RANGE = (5.0, 2000.0)
 
@@ -42,9 +43,9 @@ class Motion:
     def __post_init__(self) -> None:
         check_timing(self.frames, self.fps)
         for part, track in self.tracks.items():
-            if not np.isfinite(track).all():
-                frame, side, _ = np.argwhere(~np.isfinite(track))[0]
-                raise RapportError(f"frame {frame + 1}: the {SIDES[side]} {part} is NaN or infinite.")
+            if not (sane := np.abs(track) < _FARTHEST).all():
+                frame, side, _ = np.argwhere(~sane)[0]
+                raise RapportError(f"frame {frame + 1}: the {SIDES[side]} {part} is NaN or out of range.")
 
     @classmethod
     def from_joints(cls, positions: np.ndarray, joints: Sequence[str], fps: float) -> "Motion":
@@ -73,9 +74,12 @@ class Motion:
 
     @cached_property
     def noise_m(self) -> float:
-        """How much the legs' bones vary in length: nothing in a rig, and centimetres from a depth camera."""
+        """The sensor's error, from bones that vary in length and a trunk that shakes."""
         lengths = np.hstack([bone(self.tracks, "hip", "knee"), bone(self.tracks, "knee", "ankle")])
-        return min(float(lengths.std(axis=0).mean()), MOST_NOISE_M)
+        shake = np.diff(np.hstack([self.tracks[part][:2000] for part in ("hip", "shoulder")]), 4, axis=0)
+        # A fourth difference has 70 times the variance of white noise. Limbs are noisier than the trunk.
+        jitter = 2 * np.median(np.linalg.norm(shake, axis=-1)) / np.sqrt(70) if len(shake) else 0.0
+        return float(min(max(lengths.std(axis=0).mean(), jitter), MOST_NOISE_M))
 
 
 def check_timing(frames: int, fps: float) -> None:

@@ -72,7 +72,7 @@ def _read_pair(path: Path, options: ReadOptions) -> Motion:
     other = PEOPLE[1 - PEOPLE.index(options.person)]
     if other not in arrays:
         return motion
-    return _paired(motion, Motion(named_tracks(arrays[other], joints), fps))
+    return _paired(motion, Motion(named_tracks(arrays[other], joints), fps), sided=True)
 
 
 def _load_archive(path: Path) -> dict[str, np.ndarray]:
@@ -97,7 +97,7 @@ def _read_dataset(path: Path, options: ReadOptions) -> Motion:
     if other == path or not other.is_file():
         return motion
     try:
-        return _paired(motion, _load_person(other, options)[0])
+        return _paired(motion, _load_person(other, options)[0], sided=False)
     except RapportError as error:
         raise RapportError(f"in its partner {other}: {error}") from error
 
@@ -120,9 +120,9 @@ def _load_person(path: Path, options: ReadOptions) -> tuple[Motion, str]:
     return Motion(tracks, fps if options.fps is None else options.fps), up
 
 
-def _paired(motion: Motion, partner: Motion) -> Motion:
+def _paired(motion: Motion, partner: Motion, sided: bool) -> Motion:
     return motion.with_partner(
-        calibrate(partner.tracks, partner.fps, ReadOptions(), motion.up, sided=False, unit_m=motion.unit_m)
+        calibrate(partner.tracks, partner.fps, ReadOptions(), motion.up, sided=sided, unit_m=motion.unit_m)
     )
 
 

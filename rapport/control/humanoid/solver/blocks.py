@@ -11,6 +11,7 @@ from rapport.control.humanoid.solver.contacts import add_self_contacts, add_worl
 from rapport.control.humanoid.solver.kinematics import Work, advance, forward, placed, turned
 from rapport.control.humanoid.solver.lanes import (
     WIDTH,
+    any_less,
     constant3,
     entry,
     get,
@@ -19,6 +20,7 @@ from rapport.control.humanoid.solver.lanes import (
     load,
     plus,
     put,
+    scratch,
     spread,
     store,
 )
@@ -27,6 +29,8 @@ from rapport.control.humanoid.solver.rig import ANKLE, HEEL, PALM, POINTS, ROOT,
 
 # What is left of a sole's distance from the floor is taken out by moving the whole robot.
 SOLE_RANGE_M = (-0.004, 0.01)
+# After a step this long, other capsules may be close.
+STALE_STEP = 0.1
 
 
 class Frames(NamedTuple):
@@ -43,6 +47,17 @@ class Frames(NamedTuple):
     """Where each term ended up, laid out as the goals are."""
 
 
+def make_frames(rig: Rig, count: int) -> Frames:
+    # An odd number of blocks keeps the rows of a column out of each other's cache sets.
+    links, blocks = len(rig.parent), -(-count // WIDTH) | 1
+    return Frames(
+        *(
+            scratch(rows * blocks).reshape(rows, -1)
+            for rows in (6 * TERMS + 6, 7, links + 1, 2 * links, 6 * TERMS)
+        )
+    )
+
+
 class Round(NamedTuple):
     """Weights are relative to a key point's, which is 1 for a square metre."""
 
@@ -51,15 +66,22 @@ class Round(NamedTuple):
     steps: int
     stay: float
     """Holds the pose where the round began, which is the smoothed result of the round before."""
+    extra_steps: int = 0
+    """Taken only by blocks in which a push is still deeper than `deep_m`."""
+    deep_m: float = 0.0
     relax: float = 0.002
-    ease: float = 0.3
-    damping: float = 0.002
+    ease: float = 1.5
+    damping: float = 0.01
     contact: float = 0.0
+    clearance_m: float = 0.0
+    """Between capsules, where their push begins."""
     sole: float = 0.0
     plant: float = 0.0
     reach: float = 0.0
     watch_m: float = 0.02
-    """Capsules further apart than this when the round begins are left out of it."""
+    """Capsules further than this from a push when the round begins are left out of it."""
+    coarse: bool = False
+    """Solve only every few frames, and interpolate the rest."""
     limit_speed: bool = False
     report: tuple[int, int] = (0, 0)
     """The range of terms to write to `reached`."""
@@ -122,17 +144,19 @@ def _compile(sources: str) -> Callable[[Rig, Frames, Round, Work, int, int], Non
         _ = sources
         for at in range(first, end, WIDTH):
             _load(rig, frames, plan, work, at)
-            close = np.int64(0)
-            for step in range(plan.steps):
+            close, deepest, longest = np.int64(0), spread(0.0), spread(np.inf)
+            for step in range(plan.steps + plan.extra_steps):
+                if step >= plan.steps and not any_less(plan.deep_m, deepest):
+                    break
                 forward(rig, work)
                 linearise(rig, work)
                 add_priors(rig, work, plan.stay, plan.relax, plan.ease, plan.damping)
                 if plan.contact:
-                    if step == 0:
-                        close = find_close(rig, work, plan.watch_m)
-                    add_self_contacts(rig, work, close, plan.contact)
+                    if any_less(STALE_STEP, longest) or step >= plan.steps:
+                        close = find_close(rig, work, plan.clearance_m, plan.watch_m)
+                    deepest = add_self_contacts(rig, work, close, plan.clearance_m, plan.contact)
                     add_world_contacts(rig, work, plan.contact, plan.sole)
-                find_step(work, 3 if plan.limit_speed else 2)
+                longest = find_step(work, 3 if plan.limit_speed else 2)
                 advance(work)
             _finish(rig, frames, plan, work, at)
 

@@ -28,8 +28,8 @@ from rapport.control.humanoid.solver.rig import ANKLE, FOOT, PARTNER_RADIUS_M, T
 WORLD = -1
 PARTNER = 6 * TERMS
 """Where the two ends of the partner's trunk follow the goals."""
-# A push sets in gently over this depth, from this far before two capsules touch.
-SOFT_M, CLEARANCE_M = 0.012, 0.004
+# A push sets in gently over this depth.
+SOFT_M = 0.012
 PARTNER_CLEARANCE_M = 0.025
 SOLE_SOFT_M = 0.004
 
@@ -66,18 +66,27 @@ def _between(capsule: np.ndarray, a: int, b: int) -> tuple[Vector, Vector]:
 
 @inline
 def _within(rig: Rig, capsule: np.ndarray, a: int, b: int, gap: float) -> bool:
+    reach = rig.capsule[a, 6] + rig.capsule[b, 6] + gap
+    # The spheres around the two settle most cases, at a fifth of the cost.
+    halves = times(minus(get3(capsule, 6 * a + 3), get3(capsule, 6 * b + 3)), spread(0.5))
+    apart = plus(minus(get3(capsule, 6 * a), get3(capsule, 6 * b)), halves)
+    if not any_less(dot(apart, apart), (reach + rig.capsule[a, 7] + rig.capsule[b, 7]) ** 2):
+        return False
     apart = _between(capsule, a, b)[1]
-    return any_less(dot(apart, apart), max(rig.capsule[a, 6] + rig.capsule[b, 6] + gap, 0.0) ** 2)
+    return any_less(dot(apart, apart), max(reach, 0.0) ** 2)
 
 
 @inline
 def _place(rig: Rig, work: Work, link: int, index: int) -> None:
-    start = placed(work.frame, link, constant3(rig.capsule, 7 * index))
+    if work.is_placed[index]:
+        return
+    work.is_placed[index] = True
+    start = placed(work.frame, link, constant3(rig.capsule, 8 * index))
     put3(work.capsule, 6 * index, start)
     put3(
         work.capsule,
         6 * index + 3,
-        minus(placed(work.frame, link, constant3(rig.capsule, 7 * index + 3)), start),
+        minus(placed(work.frame, link, constant3(rig.capsule, 8 * index + 3)), start),
     )
 
 
@@ -85,7 +94,7 @@ def _place(rig: Rig, work: Work, link: int, index: int) -> None:
 def _push(rig: Rig, work: Work, a: int, b: int, point: Vector, normal: Vector, spring: Vector) -> None:
     """Add a spring's cost, force and stiffness at `point`, pushing link `a` along `normal` and `b` back."""
     links, moment = len(rig.parent), cross(point, normal)
-    count = 0
+    count = coupled = 0
     # Joints that move both links do not change the gap.
     while a != b:
         link, sign = (a, 1.0) if a > b else (b, -1.0)
@@ -94,32 +103,42 @@ def _push(rig: Rig, work: Work, a: int, b: int, point: Vector, normal: Vector, s
         put(work.row, count, rate * sign)
         work.row_links[count] = link
         count += 1
+        coupled |= 1 << link
     bump(work.cost, 0, spring[0])
     for i in range(count):
         link, rate = work.row_links[i], get(work.row, i)
         bump(work.descent, link, rate * spring[1])
         rate *= spring[2]
+        coupled ^= 1 << link
+        work.coupled[link] |= coupled
         for j in range(i, count):
             bump(work.hessian, link * links + work.row_links[j], rate * get(work.row, j))
 
 
 @kernel
-def find_close(rig: Rig, work: Work, gap: float) -> int:
-    """List the capsules that are within `gap` of each other in any frame of the block, and count them."""
+def find_close(rig: Rig, work: Work, clearance: float, watch: float) -> int:
+    """List the capsules that are within `watch` of pushing each other in any frame of the block."""
     for shape in range(len(rig.shape)):
-        for index in range(rig.shape[shape, 1], rig.shape[shape, 2]):
-            _place(rig, work, rig.shape[shape, 0], index)
+        _place(rig, work, rig.shape[shape, 0], rig.shape[shape, 1])
     count = 0
     for pair in range(len(rig.pair)):
         one, other = rig.pair[pair, 0], rig.pair[pair, 1]
         first, second = rig.shape[one, 1], rig.shape[other, 1]
+        gap = clearance + watch
         if not _within(rig, work.capsule, first, second, gap):
             continue
-        for a in range(first + 1, rig.shape[one, 2]):
+        # Only the capsules of one link that are near the other as a whole can be near any of its capsules.
+        near = 0
+        for b in range(second + 1, rig.shape[other, 2]):
+            _place(rig, work, rig.shape[other, 0], b)
+            work.near[near] = b
+            near += _within(rig, work.capsule, first, b, gap)
+        for a in range(first + 1, rig.shape[one, 2] if near else 0):
+            _place(rig, work, rig.shape[one, 0], a)
             if not _within(rig, work.capsule, a, second, gap):
                 continue
-            for b in range(second + 1, rig.shape[other, 2]):
-                if _within(rig, work.capsule, a, b, gap - rig.overlap[a, b]):
+            for b in work.near[:near]:
+                if _within(rig, work.capsule, a, b, min(clearance, rig.rest_gap[a, b]) + watch):
                     work.close[count, 0], work.close[count, 1] = a, rig.shape[one, 0]
                     work.close[count, 2], work.close[count, 3] = b, rig.shape[other, 0]
                     count += 1
@@ -127,29 +146,29 @@ def find_close(rig: Rig, work: Work, gap: float) -> int:
 
 
 @kernel
-def add_self_contacts(rig: Rig, work: Work, count: int, weight: float) -> None:
+def add_self_contacts(rig: Rig, work: Work, count: int, clearance: float, weight: float) -> Lanes:
+    """Returns the deepest push."""
+    deepest = spread(0.0)
     for index in range(count):
-        a, link_a, b, link_b = (
-            work.close[index, 0],
-            work.close[index, 1],
-            work.close[index, 2],
-            work.close[index, 3],
-        )
+        a, link_a = work.close[index, 0], work.close[index, 1]
+        b, link_b = work.close[index, 2], work.close[index, 3]
         _place(rig, work, link_a, a)
         _place(rig, work, link_b, b)
         point, apart = _between(work.capsule, a, b)
-        reach = rig.capsule[a, 6] + rig.capsule[b, 6] + CLEARANCE_M - rig.overlap[a, b]
-        _repel(rig, work, np.int64(link_a), np.int64(link_b), point, apart, reach, weight)
+        reach = rig.capsule[a, 6] + rig.capsule[b, 6] + min(clearance, rig.rest_gap[a, b])
+        deepest = max(deepest, _repel(rig, work, link_a, link_b, point, apart, reach, weight))
+    return deepest
 
 
 @inline
 def _repel(
     rig: Rig, work: Work, a: int, b: int, point: Vector, apart: Vector, reach: float, weight: float
-) -> None:
+) -> Lanes:
     distance = sqrt(dot(apart, apart) + 1e-10)
     if any_less(distance, reach):
         spring = times(ramp(reach - distance, SOFT_M), spread(weight))
         _push(rig, work, a, b, point, times(apart, 1.0 / distance), spring)
+    return reach - distance
 
 
 @kernel

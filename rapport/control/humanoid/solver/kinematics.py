@@ -41,6 +41,9 @@ class Work(NamedTuple):
     pull: np.ndarray
     """Per link: the terms on it, summed like the inertia of a rigid body and the wrench on it."""
     capsule: np.ndarray
+    is_placed: np.ndarray
+    """Per capsule. Most are far from everything, and never need placing."""
+    near: np.ndarray
     close: np.ndarray
     """Pairs of capsules near enough to watch, each with its link."""
     row: np.ndarray
@@ -50,6 +53,10 @@ class Work(NamedTuple):
     """Minus the cost's gradient."""
     hessian: np.ndarray
     """Gauss-Newton's, lower triangle."""
+    coupled: np.ndarray
+    """Per row of the Hessian: a bit for each earlier column that may be other than zero."""
+    columns: np.ndarray
+    """The same as a list, after its length."""
     factor: np.ndarray
     step: np.ndarray
     moved: np.ndarray
@@ -68,8 +75,12 @@ def make_work(rig: Rig) -> Work:
         "stop": 2 * links, "weight": 2 * TERMS,
     }  # fmt: skip
     return Work(
-        close=np.empty((capsules * (capsules + 1) // 2, 4), np.int32),
+        close=np.empty((capsules * (capsules + 1) // 2, 4), np.int64),
         row_links=np.zeros(links, np.int64),
+        coupled=np.zeros(links, np.int64),
+        columns=np.zeros((links, links + 1), np.int64),
+        is_placed=np.zeros(capsules, bool),
+        near=np.zeros(capsules, np.int64),
         **{name: scratch(count) for name, count in rows.items()},
     )
 
@@ -95,6 +106,7 @@ def _rotated(v: Vector, axis: Vector, sin: Lanes, cos: Lanes) -> Vector:
 def forward(rig: Rig, work: Work) -> None:
     """Fill `frame` and `twist` from `pose`."""
     pose, frame, twist = work.pose, work.frame, work.twist
+    work.is_placed[:] = False
     w, v = get(pose, 3), get3(pose, 4)
     shrink = 1.0 / sqrt(w * w + dot(v, v))
     w, v = w * shrink, times(v, shrink)
@@ -111,11 +123,8 @@ def forward(rig: Rig, work: Work) -> None:
         axis = turned(frame, parent, constant3(rig.axis, 3 * link))
         origin = placed(frame, parent, constant3(rig.offset, 3 * link))
         sin, cos = sin_cos(get(pose, link + 1))
-        x = _rotated(get3(frame, 12 * parent), axis, sin, cos)
-        y = _rotated(get3(frame, 12 * parent + 3), axis, sin, cos)
-        put3(frame, 12 * link, x)
-        put3(frame, 12 * link + 3, y)
-        put3(frame, 12 * link + 6, cross(x, y))
+        for at in (0, 3, 6):
+            put3(frame, 12 * link + at, _rotated(get3(frame, 12 * parent + at), axis, sin, cos))
         put3(frame, 12 * link + 9, origin)
         put3(twist, 6 * link, axis)
         put3(twist, 6 * link + 3, cross(origin, axis))

@@ -121,6 +121,12 @@ def any_less(_: Any, a: Any, b: Any) -> Any:
     return types.boolean(a, b), emit
 
 
+@_intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """Which bit of a plain integer is the lowest that is set."""
+    return bits(bits), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
+
+
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, values[0])
     element = cgutils.get_item_pointer(

@@ -17,6 +17,7 @@ from rapport.control.humanoid.solver.lanes import (
     if_less,
     inline,
     kernel,
+    lowest_bit,
     minus,
     plus,
     put,
@@ -100,13 +101,16 @@ def linearise(rig: Rig, work: Work) -> None:
             ),
         )
         put(work.descent, link, dot(spin, get3(pull, at + _TORQUE)) + dot(slide, get3(pull, at + _FORCE)))
-        above = link
-        for column in range(link, -1, -1):
-            entry = spread(0.0)
-            if column == above:
-                entry = dot(get3(twist, 6 * above), angular) + dot(get3(twist, 6 * above + 3), linear)
-                above = rig.parent[above]
-            put(work.hessian, link * links + column, entry)
+        # Contacts and elimination leave entries outside the tree, which must be zero again.
+        for n in range(1, work.columns[link, 0] + 1):
+            put(work.hessian, link * links + work.columns[link, n], spread(0.0))
+        above, coupled = link, 0
+        while above >= 0:
+            entry = dot(get3(twist, 6 * above), angular) + dot(get3(twist, 6 * above + 3), linear)
+            put(work.hessian, link * links + above, entry)
+            coupled |= 1 << above
+            above = rig.parent[above]
+        work.coupled[link] = coupled ^ (1 << link)
         if parent >= 0:
             for row in range(16):
                 bump(pull, 16 * parent + row, get(pull, at + row))
@@ -134,44 +138,61 @@ def add_priors(rig: Rig, work: Work, stay: float, relax: float, ease: float, dam
 
 
 @kernel
+def _list_columns(work: Work) -> None:
+    """Eliminating a row couples all of its columns, which the last of them passes on in its turn."""
+    for k in range(len(work.step) - 1, -1, -1):
+        bits, count = work.coupled[k], 0
+        while bits:
+            count += 1
+            work.columns[k, count] = lowest_bit(bits)
+            bits &= bits - 1
+        work.columns[k, 0] = count
+        if count:
+            last = work.columns[k, count]
+            work.coupled[last] |= work.coupled[k] ^ (1 << last)
+
+
+@kernel
 def _eliminate(work: Work) -> None:
     """Solve for `step`, from the leaves to the root, so that limbs which do not touch stay uncoupled."""
-    links, factor, step, columns = len(work.step), work.factor, work.step, work.row_links
-    for i in range(links):
-        for j in range(i + 1):
-            put(factor, i * links + j, get(work.hessian, i * links + j))
-        stiffness = get(work.stop, 2 * i)
-        bump(factor, i * links + i, stiffness)
-        put(step, i, get(work.descent, i) + stiffness * get(work.stop, 2 * i + 1))
+    links, factor, step, row = len(work.step), work.factor, work.step, work.row
+    for k in range(links):
+        columns, stiffness = work.columns[k], get(work.stop, 2 * k)
+        for n in range(1, columns[0] + 1):
+            put(factor, k * links + columns[n], get(work.hessian, k * links + columns[n]))
+        put(factor, k * links + k, get(work.hessian, k * links + k) + stiffness)
+        put(step, k, get(work.descent, k) + stiffness * get(work.stop, 2 * k + 1))
     for k in range(links - 1, -1, -1):
-        inverse, count = 1.0 / max(get(factor, k * links + k), 1e-4), 0
-        for i in range(k):
-            entry = get(factor, k * links + i)
-            put(work.row, count, entry)
-            put(factor, k * links + i, entry * inverse)
-            columns[count] = i
-            count += any_less(0.0, entry * entry)
+        columns, inverse = work.columns[k], 1.0 / max(get(factor, k * links + k), 1e-4)
         share = get(step, k) * inverse
         put(step, k, share)
-        for m in range(count):
-            i, ratio = columns[m], get(work.row, m) * inverse
-            put(step, i, get(step, i) - get(work.row, m) * share)
-            for n in range(m + 1):
+        for m in range(1, columns[0] + 1):
+            i = columns[m]
+            entry = get(factor, k * links + i)
+            put(row, m, entry)
+            ratio = entry * inverse
+            put(factor, k * links + i, ratio)
+            put(step, i, get(step, i) - entry * share)
+            for n in range(1, m + 1):
                 at = i * links + columns[n]
-                put(factor, at, get(factor, at) - ratio * get(work.row, n))
+                put(factor, at, get(factor, at) - ratio * get(row, n))
     for k in range(links):
-        total = get(step, k)
-        for i in range(k):
-            total -= get(factor, k * links + i) * get(step, i)
+        columns, total = work.columns[k], get(step, k)
+        for n in range(1, columns[0] + 1):
+            total -= get(factor, k * links + columns[n]) * get(step, columns[n])
         put(step, k, total)
 
 
 @kernel
-def find_step(work: Work, tries: int) -> None:
-    """A joint that would pass a limit is stopped there, and the others are solved again to make up for it."""
+def find_step(work: Work, tries: int) -> Lanes:
+    """A joint that would pass a limit is stopped there, and the others are solved again to make up for it.
+
+    Returns the size of the step's largest part.
+    """
     links, step, stop = len(work.step), work.step, work.stop
     for row in range(len(stop)):
         put(stop, row, spread(0.0))
+    _list_columns(work)
     for _ in range(tries):
         _eliminate(work)
         worst = spread(0.0)
@@ -184,10 +205,11 @@ def find_step(work: Work, tries: int) -> None:
             put(stop, 2 * link + 1, if_less(_STOP_TOLERANCE, excess, allowed, get(stop, 2 * link + 1)))
         if not any_less(_STOP_TOLERANCE, worst):
             break
-    longest = spread(LONGEST_STEP)
+    longest = spread(0.0)
     for link in range(links):
         longest = max(longest, max(get(step, link), 0.0 - get(step, link)))
-    shrink = LONGEST_STEP / longest
+    shrink = LONGEST_STEP / max(longest, LONGEST_STEP)
     for link in range(links):
         put(step, link, get(step, link) * shrink)
         bump(work.moved, link, get(step, link))
+    return longest

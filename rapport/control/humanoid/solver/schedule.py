@@ -6,8 +6,9 @@ from rapport.control.humanoid.solver import rig as terms
 from rapport.control.humanoid.solver.blocks import Round
 
 # Widths of the smoothing of goals and of poses, and what each metre of sensor noise adds to them.
-GOAL_SIGMA_S, POSE_SIGMA_S, SIGMA_PER_NOISE = 0.05, 0.05, 3.0
-STANCE_EASE_S = 0.16
+GOAL_SIGMA_S, POSE_SIGMA_S, SIGMA_PER_NOISE = 0.055, 0.05, 3.0
+COARSE_FPS = 16.0
+STANCE_EASE_S = 0.14
 TAKE_OVER_S = 0.5
 
 
@@ -30,30 +31,23 @@ _PLACE = _gains(
 )  # fmt: skip
 _SOLES = (terms.HEEL, terms.TOE + 1)
 
+# Early rounds push softly from afar and leave room, so that the last has little to do that is not smooth.
 SCHEDULE = (
-    Round(_SHAPE, steps=4, stay=0.0, damping=0.01),
-    Round(_PLACE, steps=2, stay=0.02, contact=10.0, sole=10.0, reach=10.0, watch_m=0.06, report=_SOLES),
+    Round(_SHAPE, steps=4, stay=0.0, coarse=True),
     Round(
-        _PLACE,
-        steps=2,
-        stay=0.03,
-        contact=40.0,
-        sole=100.0,
-        plant=20.0,
-        reach=30.0,
-        watch_m=0.03,
-        report=_SOLES,
+        _PLACE, steps=2, stay=0.02, coarse=True, report=_SOLES,
+        contact=3.0, clearance_m=0.03, watch_m=0.03, sole=10.0, reach=10.0,
     ),
-    Round(_PLACE, steps=2, stay=0.1, contact=100.0, sole=500.0, plant=150.0, reach=30.0, limit_speed=True),
     Round(
-        _PLACE,
-        steps=2,
-        stay=0.5,
-        contact=200.0,
-        sole=500.0,
-        plant=150.0,
-        reach=30.0,
-        limit_speed=True,
-        settle=True,
+        _PLACE, steps=2, stay=0.06, coarse=True, report=_SOLES, extra_steps=3, deep_m=0.02,
+        contact=20.0, clearance_m=0.018, watch_m=0.015, sole=100.0, plant=60.0, reach=30.0,
     ),
-)
+    Round(
+        _PLACE, steps=1, stay=0.3, limit_speed=True,
+        contact=120.0, clearance_m=0.01, watch_m=0.0, sole=200.0, plant=150.0, reach=30.0,
+    ),
+    Round(
+        _PLACE, steps=2, stay=9.0, limit_speed=True, settle=True, extra_steps=4, deep_m=0.01,
+        contact=600.0, clearance_m=0.002, watch_m=0.008, sole=400.0, plant=320.0, reach=60.0,
+    ),
+)  # fmt: skip

@@ -10,11 +10,12 @@ from rapport.control.humanoid import vectors
 from rapport.control.humanoid.robots.robot import Robot
 from rapport.control.humanoid.solver import rig as terms
 from rapport.control.humanoid.solver import timeline
-from rapport.control.humanoid.solver.blocks import Frames, Round, run_round
+from rapport.control.humanoid.solver.blocks import Frames, Round, make_frames, run_round
 from rapport.control.humanoid.solver.kinematics import make_work
-from rapport.control.humanoid.solver.lanes import WIDTH, scratch
+from rapport.control.humanoid.solver.lanes import WIDTH
 from rapport.control.humanoid.solver.rig import HEEL, POINTS, ROOT, TERMS, TOE
 from rapport.control.humanoid.solver.schedule import (
+    COARSE_FPS,
     GOAL_SIGMA_S,
     POSE_SIGMA_S,
     SCHEDULE,
@@ -57,12 +58,10 @@ class _Problem:
         self.count = count = self.time.frames
         self.threads = max(1, min(threads, count // _LEAST_FRAMES_A_THREAD))
         self.works = [make_work(robot.rig) for _ in range(self.threads)]
-        links = len(robot.rig.parent)
-        # An odd number of blocks keeps the rows of a column out of each other's cache sets.
-        blocks = -(-count // WIDTH) | 1
-        rows = (6 * TERMS + 6, 7, links + 1, 2 * links, 6 * TERMS)
-        self.frames = Frames(*(scratch(n * blocks).reshape(n, -1) for n in rows))
-        self.frames.pose[3] = 1
+        stride = max(1, int(self.time.fps / COARSE_FPS))
+        within = np.arange(count) - self.time.per_frame(self.time.starts[:-1])
+        self.keys = np.union1d(np.flatnonzero(within % stride == 0), self.time.starts[1:] - 1)
+        self.frames, self.coarse = make_frames(robot.rig, count), make_frames(robot.rig, len(self.keys))
         self.goal, self.reached = (
             table[:, :count].reshape(-1, 2, 3, count).swapaxes(1, 2)
             for table in (self.frames.goal, self.frames.reached)
@@ -78,11 +77,30 @@ class _Problem:
         self.soles = self.goal[HEEL : TOE + 1].copy()
 
     def run(self, plan: Round) -> None:
-        def run_part(part: int, first: int, end: int) -> None:
-            run_round(self.robot.rig, self.frames, plan, self.works[part], first * WIDTH, end * WIDTH)
-
-        in_parts(run_part, -(-self.count // WIDTH), self.threads, pieces=4)
+        if plan.coarse and len(self.keys) < self.count:
+            self._run_coarse(plan)
+        else:
+            self._run(plan, self.frames, self.count)
         self._hold()
+
+    def _run(self, plan: Round, frames: Frames, count: int) -> None:
+        # The last block is filled up with copies of the last frame, which add no contacts of their own.
+        for table in frames[:4]:
+            table[:, count:] = table[:, count - 1, None]
+
+        def run_part(part: int, first: int, end: int) -> None:
+            run_round(self.robot.rig, frames, plan, self.works[part], first * WIDTH, end * WIDTH)
+
+        in_parts(run_part, -(-count // WIDTH), self.threads, pieces=4)
+
+    def _run_coarse(self, plan: Round) -> None:
+        fine, coarse = self.frames, self.coarse
+        for source, table in zip(fine[:3], coarse[:3], strict=True):
+            timeline.pick(source, self.keys, table)
+        self._run(plan, coarse, len(self.keys))
+        reported = slice(6 * plan.report[0], 6 * plan.report[1])
+        timeline.interpolate(coarse.pose, self.keys, fine.pose)
+        timeline.interpolate(coarse.reached[reported], self.keys, fine.reached[reported])
 
     def smooth(self, limit_speed: bool) -> None:
         pose, bounds = self.frames.pose, self.robot.rig.bounds
@@ -132,7 +150,7 @@ class _Problem:
                 f"history must be frames × {nq}, or {clips} × frames × {nq}, not {history.shape}."
             )
         if not 0 < history.shape[-2] <= np.diff(self.time.starts).min() or not np.isfinite(history).all():
-            raise RapportError("history must be finite, and have from one frame to as many as each clip.")
+            raise RapportError("history must be finite, and no longer than any clip.")
         return np.broadcast_to(history, (clips, *history.shape[-2:]))
 
     def _smooth(self, table: np.ndarray, sigma_s: float) -> None:
@@ -182,7 +200,7 @@ class _Problem:
         last = self.time.starts[:-1] + self.held - 1
         pose[7:] = self.time.per_frame(pose[7:, last])
         self._hold()
-        self.run(SCHEDULE[0]._replace(steps=0, report=(0, TERMS)))
+        self.run(SCHEDULE[0]._replace(steps=0, coarse=False, report=(0, TERMS)))
         since_s = (np.arange(self.count) - self.time.per_frame(last)) / self.time.fps
         fade = 0.5 + 0.5 * np.cos(np.pi * np.clip(since_s / TAKE_OVER_S, 0, 1))
         self.goal[:TERMS] += (

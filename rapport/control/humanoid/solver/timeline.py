@@ -26,6 +26,27 @@ def resample(source: np.ndarray, stride: float, out: np.ndarray, first: int, end
 
 
 @_compiled
+def pick(table: np.ndarray, keys: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(table)):
+        for column in range(len(keys)):
+            out[row, column] = table[row, keys[column]]
+
+
+@_compiled
+def interpolate(table: np.ndarray, keys: np.ndarray, out: np.ndarray) -> None:
+    """The reverse of `pick`, with straight lines between the keys."""
+    for row in range(len(table)):
+        for key in range(len(keys) - 1):
+            value, slope = (
+                table[row, key],
+                (table[row, key + 1] - table[row, key]) / (keys[key + 1] - keys[key]),
+            )
+            for column in range(keys[key], keys[key + 1]):
+                out[row, column] = value + slope * (column - keys[key])
+        out[row, keys[-1]] = table[row, len(keys) - 1]
+
+
+@_compiled
 def smooth(table: np.ndarray, starts: np.ndarray, sigmas: np.ndarray, keep_peaks: bool) -> None:
     """Blur each clip in place by a Gaussian of its own width in frames, with no lag.
 
@@ -81,20 +102,26 @@ def _floor_under(height: np.ndarray, radius: int) -> np.ndarray:
 def find_ground(lowest: np.ndarray, hips: np.ndarray, starts: np.ndarray, fps: float) -> np.ndarray:
     """The floor's height in each frame: that of the body's lowest point, except while the body is in the air.
 
-    A flight lifts both the lowest point and the hips. Anything less is noise, drift or a tilted floor.
+    A flight lifts both the lowest point and the hips, for about as long as gravity allows. Anything else is
+    noise, drift or a tilted floor.
     """
     ground, radius = lowest.copy(), int(FLOOR_WINDOW_S * fps / 2)
     for clip in range(len(starts) - 1):
-        first, end = starts[clip], starts[clip + 1]
-        floor, stand = _floor_under(lowest[first:end], radius), _floor_under(hips[first:end], radius)
+        first, count = starts[clip], starts[clip + 1] - starts[clip]
+        low, high, out = lowest[first:][:count], hips[first:][:count], ground[first:]
+        floor, stand = _floor_under(low, radius), _floor_under(high, radius)
         since, rise, lift = 0, 0.0, 0.0
-        for t in range(end - first + 1):
-            if t < end - first and lowest[first + t] - floor[t] > 0.01:
-                rise, lift = max(rise, lowest[first + t] - floor[t]), max(lift, hips[first + t] - stand[t])
-                continue
-            if rise > 0.06 and lift > 0.04:
+        for t in range(count + 1):
+            if t < count and low[t] - floor[t] > 0.01:
+                bounce = 0 < t < count - 1 and low[t] - floor[t] < 0.08 and low[t - 1] >= low[t] <= low[t + 1]
+                if not bounce:
+                    rise, lift = max(rise, low[t] - floor[t]), max(lift, high[t] - stand[t])
+                    continue
+            if rise > 0.06 and lift > 0.04 and (t - since) / fps < 2.5 * np.sqrt(8 * rise / 9.81):
+                before = low[since - 1] if since else floor[0]
+                after = low[t] if t < count else floor[-1]
                 for k in range(since, t):
-                    ground[first + k] = floor[k]
+                    out[k] = min(low[k], before + (after - before) * (k - since + 1) / (t - since + 1))
             since, rise, lift = t + 1, 0.0, 0.0
     return ground
 
