@@ -1,1 +1,25 @@
 """Rapport: a robot you can talk to."""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rapport.errors import RapportError
+
+if TYPE_CHECKING:
+    from rapport.agent.turn import Turn
+    from rapport.app import Rapport
+    from rapport.control.custom import Robot, skill
+
+__all__ = ["Rapport", "RapportError", "Robot", "Turn", "skill"]
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+# Imported on first use, so that `rapport --help` does not wait for PyTorch.
+_MODULES = {"Rapport": "app", "Turn": "agent.turn", "Robot": "control.custom", "skill": "control.custom"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'rapport' has no attribute '{name}'")
+    return getattr(import_module(f"rapport.{_MODULES[name]}"), name)

@@ -13,8 +13,9 @@ from rapport.control.steps import MAX_SPEED_M_S, the
 
 MAX_SIDEWAYS_M_S, MAX_BACKWARDS_M_S, MAX_TURN_RAD_S = 0.3, 0.5, 1.2
 # The body is covered by three discs along its length.
-DISCS_M, DISC_RADIUS_M = np.array([-0.19, 0.0, 0.17]), 0.2
+DISCS_M, DISC_RADIUS_M = np.array([-0.23, 0.0, 0.17]), 0.2
 BRAKING_M_S2 = 1.2
+_COAST_S = 0.9
 _SCAN_EVERY = 2
 
 
@@ -81,6 +82,12 @@ class Driver:
     def stand(self, seconds: float) -> None:
         for _ in range(round(seconds / self.base.period_s)):
             self.drive()
+
+    def coast(self) -> None:
+        """Let the robot come to rest with no command, also after a cancellation."""
+        self.base.command(0, 0, 0)
+        for _ in range(round(_COAST_S / self.base.period_s)):
+            self.base.step()
 
     def discs(self, pose: Pose) -> np.ndarray:
         """For each disc of the body at `pose`: the gap round it, and the direction in which that grows."""

@@ -11,7 +11,6 @@ from typing import Literal
 from rapport.control.base import MobileBase
 from rapport.control.driver import CancelledError, Driver, StepFailedError
 from rapport.control.floorplan import FloorPlan, Pose
-from rapport.control.motions import SETTLE_S
 from rapport.control.performer import Answerer, Performer
 from rapport.control.steps import Steps
 
@@ -95,8 +94,7 @@ class Executor:
         base = self.driver.base
         base.command(0, 0, 0)
         if not self._live:  # no time passes between plans, so the robot comes to rest now
-            for _ in range(round(2 * SETTLE_S / base.period_s)):
-                base.step()
+            self.driver.coast()
         return Outcome(
             status, base.pose(), tuple(self.driver.rooms), tuple(performer.notes), performer.rest, failure
         )

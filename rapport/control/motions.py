@@ -106,7 +106,7 @@ def turn(driver: Driver, left_rad: float, odometer: Odometer | None = None, sett
             remaining = left_rad - odometer.turned()
             near = near + 1 if abs(remaining) < (2 * _CLOSE_RAD if settle else 0.25) else 0
             watchdog.check(abs(remaining))
-            _turn_step(driver, remaining, spot)
+            spot = _turn_step(driver, remaining, spot)
         if not settle:
             return
         driver.stand(SETTLE_S)
@@ -116,15 +116,18 @@ def turn(driver: Driver, left_rad: float, odometer: Odometer | None = None, sett
         raise StepFailedError("I could not settle on the heading")
 
 
-def _turn_step(driver: Driver, remaining: float, spot: Point) -> None:
+def _turn_step(driver: Driver, remaining: float, spot: Point) -> Point:
+    """Returns the spot to go on turning on, which gives way to whatever is too close."""
     pose = driver.pose
     away_forward, away_left, _ = shy(driver)
-    back_forward, back_left = (0.0, 0.0) if away_forward or away_left else pose.relative(spot)
+    spot = pose.xy if away_forward or away_left else spot
+    back_forward, back_left = pose.relative(spot)
     rate = math.copysign(min(MAX_TURN_RAD_S, 3 * abs(remaining)), remaining)
-    next_gap = driver.discs(pose._replace(yaw=pose.yaw + 0.25 * rate))[:, 0].min()
-    if next_gap < driver.discs(pose)[:, 0].min():
-        rate *= min(max((next_gap + 0.02) / 0.1, 0.0), 1.0)
+    now, soon = (driver.discs(pose._replace(yaw=pose.yaw + ahead_s * rate))[:, 0] for ahead_s in (0, 0.25))
+    closest = soon[soon < now].min(initial=1.0)
+    rate *= min(max((closest - 0.03) / 0.09, -0.3), 1.0)
     driver.drive(away_forward + _GAIN * back_forward, away_left + _GAIN * back_left, rate)
+    return spot
 
 
 def arc_pose(start: Pose, radius_m: float, left_rad: float) -> Pose:

@@ -11,6 +11,7 @@ from rapport.control.occupancy import CELL_M
 from rapport.control.planner import ROOMY_M, TIGHT_M, keep_out, plan_path
 
 ARRIVED_M = 0.05
+_ROOM_TO_TURN_M = 0.2
 _MAX_PLANS = 150
 _NO_WAY = "the way is blocked, and I found no other"
 
@@ -39,6 +40,7 @@ def _follow(driver: Driver, path: np.ndarray, speed_m_s: float) -> bool:
     """Returns False as soon as the map shows the path to be worse than it was planned."""
     planned = np.minimum(driver.map.clearance_at(path)[:, 0], ROOMY_M)
     version, at, watchdog = driver.map_version, 0, Watchdog(driver)
+    cramped_until = 0  # the point on the path before which it will not try to turn on the spot again
     while (to_end := math.dist(driver.pose.xy, path[-1])) > ARRIVED_M or at < len(path) - 8:
         pose = driver.pose
         at += int(np.square(path[at : at + 10] - pose.xy).sum(1).argmin())
@@ -51,8 +53,14 @@ def _follow(driver: Driver, path: np.ndarray, speed_m_s: float) -> bool:
         tightest = float(planned[at : at + 14].min())
         carrot = path[min(at + (10 if tightest > 0.45 else 6), len(path) - 1)]
         error = wrapped(bearing(pose.xy, carrot) - pose.yaw) if remaining > 0.3 else 0.0
-        if abs(error) > 1.0 and not _turned_towards(driver, error):
-            error = wrapped(error + math.pi)  # with no room to turn, it backs out
+        if abs(error) > 1.0 and at >= cramped_until:
+            cramped_until = at + (1 if _turned(driver, error) else 8)
+            watchdog = Watchdog(driver)
+            continue
+        if abs(error) > math.pi / 2:  # with no room to turn, it backs out
+            error = wrapped(error + math.pi)
+        if abs(error) > 1.0:  # or edges sideways
+            error = 0.0
         top = speed_m_s * max(math.cos(error), 0.0) ** 3
         speed = max(approach(remaining, min(top, 0.25 + 3.5 * max(tightest - TIGHT_M, 0))), 0.06)
         forward, left = pose.relative(carrot)
@@ -62,9 +70,12 @@ def _follow(driver: Driver, path: np.ndarray, speed_m_s: float) -> bool:
     return True
 
 
-def _turned_towards(driver: Driver, error: float) -> bool:
-    """Turn on the spot, if there is room. The caller then takes one slow step, and measures again."""
-    if driver.discs(driver.pose)[1, 0] < 0.2:
-        return abs(error) < math.pi / 2
-    turn(driver, error, settle=False)
+def _turned(driver: Driver, error: float) -> bool:
+    """Turn on the spot, if there is room."""
+    if driver.discs(driver.pose)[1, 0] < _ROOM_TO_TURN_M:
+        return False
+    try:
+        turn(driver, error, settle=False)
+    except StepFailedError:
+        return False
     return True

@@ -133,13 +133,14 @@ class Performer:
         try:
             motions.slide_to(driver, start.ahead(*((0, metres) if axis else (metres, 0))), self.speed_m_s)
         except StepFailedError as error:
-            driver.stand(2 * motions.SETTLE_S)
+            driver.coast()
             walked = amount(start.relative(driver.pose.xy)[axis], " m")
             if not open_ended:
                 raise StepFailedError(f"{error}, so I stopped after {walked}") from error
             self.notes.append(f"I walked {walked}, which is as far as I can go")
         except CancelledError:
             if not open_ended:
+                driver.coast()
                 self._queue[0] = step.changed(
                     **{field: round(metres - start.relative(driver.pose.xy)[axis], 2)}
                 )
@@ -153,6 +154,7 @@ class Performer:
             else:
                 motions.turn(self._driver, left_rad, odometer)
         except CancelledError:
+            self._driver.coast()
             self._queue[0] = step.changed(left_deg=round(math.degrees(left_rad - odometer.turned())))
             raise
 

@@ -11,7 +11,8 @@ STANDING_M, LYING_M = 0.28, 0.13
 _PERIOD_S = 0.24
 _LIFT_M = 0.04
 _ACCELERATION = np.array([1.5, 1.0, 4.0])  # m/s², m/s², rad/s²
-_TRIM_RATE, _MAX_TRIM = 2.0, 0.3  # the integral term on velocity: 1/s, and m/s or rad/s
+# The integral term on velocity: its rate in 1/s, its limit at a stand, and how that grows with the command.
+_TRIM_RATE, _BASE_TRIM, _MAX_TRIM = 2.0, np.array([0.1, 0.1, 0.3]), 0.3
 _RISE_M_S = 0.25
 _FADE_S = 0.15
 
@@ -55,7 +56,7 @@ def _ramp(motion: np.ndarray, command: tuple, measured: tuple, dt: float, stride
         change = _ACCELERATION[axis] * dt
         motion[0, axis] += min(max(command[axis] - motion[0, axis], -change), change)
         trim = motion[1, axis] + stride * _TRIM_RATE * dt * (motion[0, axis] - measured[axis])
-        limit = 0.1 + _MAX_TRIM * abs(motion[0, axis])  # so that a trim earned at speed goes with the speed
+        limit = _BASE_TRIM[axis] + _MAX_TRIM * abs(motion[0, axis])
         motion[1, axis] = min(max(trim, -limit), limit) * stride
         moving = moving or abs(motion[0, axis]) > 1e-9
     return moving

@@ -5,10 +5,16 @@ import sys
 import typer
 
 from rapport.errors import RapportError
+from rapport.ui.commands.chat import chat
+from rapport.ui.commands.parse import parse
 from rapport.ui.commands.retarget import retarget
+from rapport.ui.commands.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(chat)
+app.command()(parse)
 app.command()(retarget)
+app.add_typer(train, name="train")
 
 
 @app.callback()

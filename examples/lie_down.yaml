@@ -1,0 +1,1 @@
+skills: [lie_down.py]

@@ -1,0 +1,86 @@
+"""Takes utterances and outcomes from any thread, and puts them through the graph one at a time."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from rapport.agent import replies
+from rapport.agent.graph import Conversation
+from rapport.agent.language import utterance
+from rapport.agent.pilot import Motion, Pilot
+from rapport.agent.state import Event
+from rapport.agent.turn import Turn
+from rapport.control.floorplan import FloorPlan, Pose
+from rapport.memory.encoder import SentenceEncoder
+
+# The turn as decided and, if the robot set off, the turn as it will have ended.
+Decided = tuple[Turn, Future[Turn] | None]
+
+
+class Agent:
+    def __init__(
+        self, conversation: Conversation, pilot: Pilot, floor: FloorPlan, encoder: SentenceEncoder
+    ) -> None:
+        self._conversation, self._pilot, self._floor, self._encoder = conversation, pilot, floor, encoder
+        self._lock = threading.Lock()
+        self._outcomes = ThreadPoolExecutor(1, thread_name_prefix="outcomes")
+
+    def listen(self, text: str, heard: float = 1.0) -> Callable[[], Decided]:
+        """Obey any stop in `text` now, and return the rest of the turn, to be run on any thread."""
+        arrived = time.perf_counter()
+        text = utterance.tidied(text[: 10 * utterance.MAX_CHARACTERS])
+        only_stop = utterance.is_only_stop(text)
+        if only_stop or utterance.opens_with_stop(text):
+            self._pilot.stop()
+        event = Event(
+            kind="stop" if only_stop else "text", text=text, heard=heard, stops_seen=self._pilot.stops
+        )
+        return partial(self._decide, event, arrived)
+
+    def close(self) -> None:
+        self._pilot.stop()
+        self._outcomes.shutdown()
+
+    def _decide(self, event: Event, arrived: float) -> Decided:
+        if reason := utterance.unreadable(event["text"], self._encoder):
+            refusal = {"reply": f"That {reason}.", "outcome": "declined", "rho": 0.0, "plan": [], "trace": {}}
+            return self._turn(refusal | {"decided": time.perf_counter()}, arrived), None
+        try:
+            with self._lock:
+                state = self._conversation.handle(event)
+                turn, motion = self._turn(state["turn"], arrived), state["decision"].motion
+                return turn, self._outcomes.submit(
+                    self._finish, turn, state["turn"], motion
+                ) if motion else None
+        except BaseException:  # motion that was not recorded or reported must not go on
+            self._pilot.stop()
+            raise
+
+    def _turn(self, fields: dict[str, Any], arrived: float) -> Turn:
+        pose, latency_ms = self._pilot.pose, round(1000 * (fields["decided"] - arrived), 1)
+        place = self._floor.room_at(pose.xy)
+        said = fields["reply"], fields["outcome"], round(fields["rho"], 4), fields["plan"]
+        return Turn(*said, _in_degrees(pose), place, [place] if place else [], latency_ms, fields["trace"])
+
+    def _finish(self, turn: Turn, fields: dict[str, Any], motion: Motion) -> Turn:
+        outcome = motion.outcome.result()
+        reply = replies.sentences(
+            fields.get("notice", ""), replies.report(motion.plan, motion.origin, outcome, self._floor)
+        )
+        with self._lock:
+            self._conversation.handle(
+                Event(kind="outcome", turn=fields["id"], outcome=outcome.status, reply=reply)
+            )
+        pose, place = _in_degrees(outcome.pose), self._floor.room_at(outcome.pose.xy)
+        return replace(
+            turn, reply=reply, outcome=outcome.status, pose=pose, place=place, visited=list(outcome.visited)
+        )
+
+
+def _in_degrees(pose: Pose) -> tuple[float, float, float]:
+    return round(pose.x, 3), round(pose.y, 3), round(math.degrees(pose.yaw), 1)

@@ -1,0 +1,160 @@
+"""Joins the steps of an utterance's clauses into one plan: order words, conditions and repeats."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from rapport.agent.language.clauses import steps_of
+from rapport.agent.language.labels import Clause
+from rapport.control.skills import flattened
+from rapport.control.speech import Again, Answer, Chat, Decline
+from rapport.control.steps import Action, Avoid, GoTo, If, Move, Repeat, Step, Steps
+
+
+@dataclass(eq=False)
+class _Part:
+    clause: Clause
+    steps: list[Step]
+
+
+def assemble(clauses: list[Clause], claimed: dict[str, Step] | None = None) -> Steps:
+    """The plan. `claimed` maps a clause's text to a user's own skill. Raises `ValueError` on nonsense."""
+    claimed = claimed or {}
+    parts = [_Part(c, [claimed[c.text]] if c.text in claimed else steps_of(c)) for c in clauses]
+    for step in (step for part in parts for step in part.steps):
+        if isinstance(step, Decline):
+            return (step,)
+    plan = _structured(_ordered(parts))
+    if not plan and not any(clause.act == "negated" for clause in clauses):
+        raise ValueError("nothing to do")
+    if any(isinstance(step, Answer) for step in plan[1:]) and not isinstance(plan[0], Answer):
+        raise ValueError("an answer in the middle of an order")
+    return plan or (Chat(remark="noted"),)
+
+
+def _key(name: str) -> str:
+    return name.lower().removeprefix("the ")
+
+
+def _goals(part: _Part) -> list[str]:
+    return [_key(step.target) for step in part.steps if isinstance(step, GoTo)]
+
+
+def _ordered(parts: list[_Part]) -> list[_Part]:
+    """The parts in the order in which they are to be done."""
+    order = parts[:1]
+    pairs: list[tuple[_Part, _Part]] = []  # sooner, later
+    for previous, part in pairwise(parts):
+        link = part.clause.link
+        order.insert({"first": 0, "earlier": order.index(previous)}.get(link, len(order)), part)
+        if link == "first":
+            pairs.append((part, previous))
+        elif link in ("earlier", "later"):
+            pairs.append((part, previous) if link == "earlier" else (previous, part))
+    for sooner, later in pairs:
+        if later.clause.act == "not_before" and _goals(sooner):  # "don't enter B until you have seen A"
+            sooner.steps = [*later.steps, *sooner.steps]
+            later.steps = [GoTo(target=step.target) for step in later.steps if isinstance(step, Avoid)]
+    pairs = [(sooner, later) for sooner, later in pairs if _goals(sooner) and _goals(later)]
+    plain = all(part.clause.act in ("go_to", "not_before", "nothing") for part in parts)
+    return _merged(order, pairs) if pairs and plain else order
+
+
+def _merged(order: list[_Part], pairs: list[tuple[_Part, _Part]]) -> list[_Part]:
+    """One visit for each place, where "B after A" only restates the order of places that were named."""
+    paired = {part for pair in pairs for part in pair}
+    named = {goal for part in order if part not in paired for goal in _goals(part)}
+    # In "go to A, then B, then A after C", the second A is a new visit.
+    revisits = {
+        b for a, b in pairs if b.clause.act == "go_to" and not named & set(_goals(a)) and len(pairs) == 1
+    }
+    visits: list[list[Step]] = []
+    bans: dict[str, list[Step]] = {}
+    for part in order:
+        before = [step for step in part.steps if not isinstance(step, GoTo)]
+        for step in part.steps:
+            if not isinstance(step, GoTo):
+                continue
+            if part not in paired or part in revisits or _key(step.target) not in named:
+                named.add(_key(step.target))
+                visits.append([*before, step])
+            else:
+                bans.setdefault(_key(step.target), []).extend(before)
+            before = []
+    keys = [_key(visit[-1].target) for visit in visits]  # type: ignore[attr-defined]
+    rules = [(a, b) for sooner, later in pairs for a in _goals(sooner) for b in _goals(later) if a != b]
+    for _ in range(len(visits) ** 2 + 1):
+        broken = next(
+            ((a, b) for a, b in rules if keys.count(b) == 1 and keys.index(a) > keys.index(b)), None
+        )
+        if broken is None:
+            steps = [
+                step for key, visit in zip(keys, visits, strict=True) for step in bans.pop(key, []) + visit
+            ]
+            return [_Part(Clause("go_to", "next", ""), steps)]
+        source, destination = keys.index(broken[0]), keys.index(broken[1])
+        keys.insert(destination, keys.pop(source))
+        visits.insert(destination, visits.pop(source))
+    raise ValueError("the order contradicts itself")
+
+
+def _structured(parts: list[_Part]) -> Steps:
+    steps: list[Step] = []
+    for at, part in enumerate(parts):
+        first, rest = next(iter(part.steps), None), parts[at + 1 :]
+        if isinstance(first, If):
+            return _conditional(steps, first, part.clause, rest)
+        if isinstance(first, Again) and (steps or rest):
+            body = _tidied(steps) or _structured(rest)
+            if not body or not all(isinstance(step, Action) for step in body):
+                steps.append(first)
+                continue
+            # "... and do it again" and "two more times" count on top of the first time.
+            extra = bool(steps) and ("count" not in part.clause.slots or "more" in part.clause.text)
+            repeat = Repeat(times=first.times + extra, steps=body)
+            if not steps:
+                return (repeat,)
+            steps = [repeat]
+        else:
+            steps += part.steps
+    return _tidied(steps)
+
+
+def _conditional(before: list[Step], test: If, clause: Clause, rest: list[_Part]) -> Steps:
+    links = [part.clause.link for part in rest]
+    end = links.index("rejoin") if "rejoin" in links else len(rest)
+    if clause.link == "earlier" and "else" not in links:  # "A if near, then B" makes only A conditional
+        end = min(end, 1)
+    split = links.index("else") if "else" in links[:end] else end
+    then, otherwise = _structured(rest[:split]), _structured(rest[split:end])
+    if links[:1] == ["instead"]:  # "go to A, but if it is far, B instead"
+        before, otherwise = before[:-1], tuple(before[-1:])
+        then, otherwise, test = otherwise, then, test.changed(negated=not test.negated)
+    if not then and not otherwise:
+        raise ValueError("a condition with nothing to choose between")
+    if test.target == "there":
+        goals = [step.target for step in flattened((*then, *otherwise)) if isinstance(step, GoTo)]
+        test = test.changed(target=next(iter(goals), "there"))
+    return (*_tidied(before), test.changed(then=then, otherwise=otherwise), *_structured(rest[end:]))
+
+
+def _tidied(steps: list[Step]) -> Steps:
+    """Without directions that the planner replaces, and with each ban where it applies."""
+    goals = {_key(step.target) for step in steps if isinstance(step, GoTo)}
+    last_goal = max((at for at, step in enumerate(steps) if isinstance(step, GoTo)), default=-1)
+    bans: list[Step] = []
+    tidy: list[Step] = []
+    for_this_leg: list[str] = []
+    for at, step in enumerate(steps):
+        if isinstance(step, Avoid) and _key(step.target) in goals and at < last_goal:
+            for_this_leg.append(step.target)  # it is a goal too, so the ban cannot hold throughout
+        elif isinstance(step, Avoid):
+            bans += [step] * (step not in bans)
+        elif isinstance(step, GoTo):
+            if tidy and isinstance(tidy[-1], GoTo) and _key(tidy[-1].target) == _key(step.target):
+                for_this_leg += tidy.pop().not_through  # type: ignore[attr-defined]
+            tidy.append(step.changed(not_through=tuple(dict.fromkeys(for_this_leg))))
+            for_this_leg = []
+        elif not (isinstance(step, Move) and step == Move(way=step.way) and step.way and at < last_goal):
+            tidy.append(step)
+    answers = [step for step in tidy if isinstance(step, Answer)]
+    return (*tidy, *bans) if answers else (*bans, *tidy)

@@ -1,0 +1,42 @@
+"""The seam between words and plans."""
+
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from rapport.control.steps import Steps
+from rapport.memory.encoder import Encoded
+
+# How a request joins a plan that is running: in its place, after it, or before it.
+Joining = Literal["replace", "queue", "first"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    plan: Steps
+    probability: float
+    joining: Joining = "replace"
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What an interpreter may know besides the words."""
+
+    places: tuple[str, ...] = ()
+    question: str | None = None
+    running: str | None = None
+    episodes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Interpretation:
+    """Readings, best first. What their probabilities lack of 1 is the chance that none is right."""
+
+    readings: list[Reading]
+    notice: str = ""  # something that the reply has to say, such as that the LLM was down
+    trace: dict[str, object] = field(default_factory=dict)  # kept in the record
+
+
+class Interpreter(Protocol):
+    uses_episodes: bool
+
+    def interpret(self, text: str, encoded: Encoded, situation: Situation) -> Interpretation: ...

@@ -1,0 +1,175 @@
+"""Settings in, a running Rapport out. This is the only place where the parts are wired together."""
+
+import json
+import math
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+from PIL.Image import Image
+
+from rapport.agent import weights
+from rapport.agent.agent import Agent, Decided
+from rapport.agent.graph import Conversation
+from rapport.agent.language import utterance
+from rapport.agent.language.interpreter import Interpreter, Reading, Situation
+from rapport.agent.language.parser import Parser
+from rapport.agent.names import Names
+from rapport.agent.pilot import Pilot
+from rapport.agent.places import Places
+from rapport.agent.replies import NOT_UNDERSTOOD
+from rapport.agent.responding import Responding
+from rapport.agent.turn import Turn
+from rapport.agent.understanding import Understanding
+from rapport.control.custom import load_skills
+from rapport.control.executor import Executor
+from rapport.control.skills import SkillTable, to_json
+from rapport.control.speech import Decline
+from rapport.errors import RapportError
+from rapport.memory.encoder import shared_encoder
+from rapport.memory.episodic import EpisodicMemory
+from rapport.memory.latent import LatentEncoder
+from rapport.memory.record import Record
+from rapport.settings import Settings, load_settings
+from rapport.sim.simulator import Simulator
+from rapport.sim.view import picture
+from rapport.sim.world import load_world
+
+
+@dataclass(frozen=True)
+class Status:
+    pose: tuple[float, float, float]  # x, y and yaw in degrees
+    place: str | None
+    steps: tuple[str, ...]  # what is left of the running plan, in words
+
+
+def make_interpreter(settings: Settings, table: SkillTable) -> Interpreter:
+    parser = Parser(shared_encoder(), table, settings.weights)
+    if not settings.llm.model:
+        return parser
+    from rapport.agent.language.llm import LlmEnsemble  # importing the client takes a second
+
+    return LlmEnsemble(settings.llm, table, parser)
+
+
+def text_to_plan(settings: Settings) -> Callable[[str], dict[str, Any]]:
+    """A function from an utterance to its likeliest ungrounded plan. It needs no world."""
+    encoder, interpreter = shared_encoder(), make_interpreter(settings, load_skills(settings.skills))
+
+    def read(text: str) -> dict[str, Any]:
+        text = utterance.tidied(text)
+        if reason := utterance.unreadable(text, encoder):
+            return {"plan": to_json([Decline(reason=reason)]), "confidence": 1.0}
+        result = interpreter.interpret(text, encoder.encode(text), Situation())
+        best = next(iter(result.readings), Reading((Decline(reason=NOT_UNDERSTOOD),), 0.0))
+        notice = {"notice": result.notice} if result.notice else {}
+        return {"plan": to_json(best.plan), "confidence": round(best.probability, 3)} | notice
+
+    return read
+
+
+class Rapport:
+    """A robot that you can talk to.
+
+    `options` are the settings: `world`, `user`, `home`, `seed`, `llm`, `llm_url`, `skills` and `weights`.
+    With `live` the simulator follows the wall clock. Otherwise it runs as fast as it can while a plan does.
+    """
+
+    def __init__(self, *, config: str | Path | None = None, live: bool = False, **options: Any) -> None:
+        self.settings = settings = load_settings(config, **options)
+        world, table = load_world(settings.world), load_skills(settings.skills)
+        self.floor = floor = world.floor
+        try:
+            self.simulator = Simulator(world, settings.seed, live)
+        except RapportError as error:
+            raise RapportError(f"{settings.world}: {error}") from error
+        self._ending: Future[Turn] | None = None
+        with ExitStack() as stack:
+            stack.enter_context(_locked(settings.home))
+            encoder, interpreter = shared_encoder(), make_interpreter(settings, table)
+            record = stack.enter_context(closing(Record(settings.home / "record.sqlite")))
+            memory = stack.enter_context(closing(EpisodicMemory(record, settings.user)))
+            self._pilot = pilot = Pilot(
+                stack.enter_context(closing(Executor(self.simulator, floor, live))), table
+            )
+            places, latent = (
+                Places(floor, Names(floor, encoder.is_word)),
+                weights.load(LatentEncoder(), settings.weights),
+            )
+            understanding = Understanding(encoder, latent, memory, interpreter, table, places, pilot)
+            understanding.warm_up()
+            world_name = Path(settings.world).stem
+            responding = Responding(places, pilot, record, memory, settings.user, world_name)
+            thread = json.dumps([settings.user, world_name])
+            conversation = Conversation(
+                understanding, responding, settings.home / "conversations.sqlite", thread
+            )
+            self._agent = Agent(stack.enter_context(closing(conversation)), pilot, floor, encoder)
+            stack.callback(self._agent.close)
+            self._resources: ExitStack | None = stack.pop_all()
+
+    def say(self, text: str, *, wait: bool = True, heard: float = 1.0) -> Turn:
+        """Take one utterance, from any thread. `heard` is how surely the words were heard, from 0 to 1.
+
+        With `wait=False` it returns at the decision, with the outcome `moving` if the robot has set off.
+        """
+        turn, ending = self.listen(text, heard)()
+        self._ending = ending or self._ending
+        return self._ended(ending) if ending and wait else turn
+
+    def listen(self, text: str, heard: float = 1.0) -> Callable[[], Decided]:
+        """For user interfaces: obeys a stop at once, and returns the rest of the turn for a worker to run."""
+        if self._resources is None:
+            raise RapportError("This robot has been closed.")
+        return self._agent.listen(text, heard)
+
+    def wait(self) -> Turn | None:
+        """The turn of the latest plan, once that has ended."""
+        return self._ended(self._ending) if self._ending else None
+
+    def stop(self) -> None:
+        """Zero the robot's command at once. It is safe on any thread."""
+        self._pilot.stop()
+
+    def status(self) -> Status:
+        x, y, yaw = self.simulator.pose()
+        steps = tuple(step.words() for step in self._pilot.running)
+        return Status((x, y, math.degrees(yaw)), self.floor.room_at((x, y)), steps)
+
+    def picture(self, close_up: bool = False) -> Image:
+        """The whole building from above, or the robot from behind. Call it on the main thread."""
+        return picture(self.simulator, close_up)
+
+    def close(self) -> None:
+        resources, self._resources = self._resources, None
+        if resources:
+            resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _ended(self, ending: Future[Turn]) -> Turn:
+        try:
+            return ending.result()
+        except KeyboardInterrupt:
+            self.stop()
+            raise
+
+
+def _locked(home: Path) -> Any:
+    try:
+        home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        return FileLock(home / "lock", thread_local=False).acquire(timeout=0)
+    except Timeout:
+        raise RapportError(
+            f"{home}: another Rapport is using this folder. Close it, or give another --home."
+        ) from None
+    except OSError as error:
+        raise RapportError(f"{home}: this cannot be used as the home folder: {error.strerror}.") from error

@@ -1,0 +1,43 @@
+"""Pictures of the simulator."""
+
+import math
+from collections.abc import Sequence
+
+import mujoco
+import numpy as np
+from PIL import Image
+
+from rapport.errors import RapportError
+from rapport.sim.scene import build_model
+from rapport.sim.simulator import Simulator
+
+
+def picture(simulator: Simulator, close_up: bool = False, size: Sequence[int] = (1280, 800)) -> Image.Image:
+    """The whole building from above, or the robot from behind. Call it on the main thread."""
+    try:
+        model = build_model(simulator.world, visuals=True)
+    except ValueError as error:
+        raise RapportError(f"A mesh or a texture cannot be drawn: {error}") from error
+    model.vis.global_.offwidth, model.vis.global_.offheight = size
+    data = mujoco.MjData(model)
+    data.qpos[:] = simulator.data.qpos
+    mujoco.mj_forward(model, data)
+    camera, pose = mujoco.MjvCamera(), simulator.pose()
+    if close_up:
+        camera.lookat, camera.distance = [*pose.ahead(0.3).xy, 0.25], 1.7
+        camera.azimuth, camera.elevation = math.degrees(pose.yaw) + 35, -22
+    else:
+        low, high = np.reshape(simulator.world.floor.bounds, (2, 2))
+        camera.lookat, camera.distance = (
+            [*(low + high) / 2, 0],
+            2.5 + 1.3 * max((high - low) * (size[1] / size[0], 1)),
+        )
+        camera.azimuth, camera.elevation = 90, -80
+    try:
+        with mujoco.Renderer(model, size[1], size[0], max_geom=model.ngeom + 100) as renderer:
+            renderer.update_scene(data, camera)
+            return Image.fromarray(renderer.render())
+    except (mujoco.FatalError, RuntimeError) as error:
+        raise RapportError(
+            f"OpenGL is not available ({error}). With no display, set MUJOCO_GL=osmesa or egl."
+        ) from error
