@@ -79,6 +79,11 @@ def test_one_bad_file_does_not_end_a_folder(run, write, tmp_path):
         assert files_in(tmp_path / "clips" / "robot") == ["a.npz", "more/a.npz"]
 
 
+def test_files_of_one_name_keep_their_folders(run, write, tmp_path):
+    assert run(write("one/a.bvh", WALK), write("two/a.bvh", WALK), "--out", "robot")[0] == 0
+    assert files_in(tmp_path / "robot") == ["one/a.npz", "two/a.npz"]
+
+
 def test_a_folder_shows_progress_in_a_terminal(write, tmp_path, g1):
     write("clips/a.bvh", WALK)
     screen, status = pexpect.run(
@@ -108,14 +113,14 @@ def test_a_folder_shows_progress_in_a_terminal(write, tmp_path, g1):
         (["a.bvh", "--joint", "left_knee"], "ROLE=NAME"),
         (["a.bvh", "--joint", "left_knee=LeftLag"], "Did you mean 'LeftLeg'"),
         (["a.bvh", "cut.bvh", "--out", "old.npz"], "can hold one clip"),
-        (["a.bvh", "more/a.bvh", "--out", "results"], "would both be written"),
+        (["a.bvh", "a.npy", "--out", "results"], "would both be written"),
         (["pair.npz", "--out", "."], "would replace this human motion"),
         (["a.bvh", "--out", "pair.npz"], "would replace this human motion"),
     ],
     ids=str,
 )
 def test_bad_input_gets_one_message_and_changes_no_file(run, write, tmp_path, arguments, message):
-    for name, text in {"a.bvh": WALK, "more/a.bvh": WALK, "cut.bvh": WALK[:-300], "old.npz": "kept"}.items():
+    for name, text in {"a.bvh": WALK, "a.npy": "", "cut.bvh": WALK[:-300], "old.npz": "kept"}.items():
         write(name, text)
     np.savez("pair.npz", joints=people.JOINTS)
     before = files_in(tmp_path)

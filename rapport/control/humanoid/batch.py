@@ -1,5 +1,6 @@
 """Which files a batch reads, and where each one's results go."""
 
+import os
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -67,6 +68,10 @@ def _named_sources(inputs: Sequence[Path]) -> dict[Path, Path]:
             sources |= {path: path.relative_to(given).with_suffix("") for path in found}
         else:
             raise RapportError(f"{given}: this folder has no motion files ({', '.join(READERS)}).")
+    if len(set(sources.values())) < len(sources):
+        # Files of one name, as in Inter-X, keep their folders.
+        common = os.path.commonpath([source.resolve().parent for source in sources])
+        return {source: source.resolve().relative_to(common).with_suffix("") for source in sources}
     return sources
 
 

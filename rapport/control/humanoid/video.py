@@ -20,7 +20,7 @@ from rapport.control.humanoid.targets import Targets
 from rapport.errors import RapportError
 
 WIDTH, HEIGHT, MOST_FPS = 720, 400, 25
-_MOST_FACES = 2500
+_MOST_FACES = 1200
 _ROBOT_GROUP = 2
 _LEFT, _RIGHT, _MIDDLE, _PARTNER = (
     (0.2, 0.45, 0.85, 1),
@@ -171,7 +171,7 @@ def _stage(robot: Robot) -> mujoco.MjModel:
     built_in, plain = mujoco.mjtBuiltin, {"width": 64, "height": 64}
     spec.add_texture(
         name="stage_tiles", type=mujoco.mjtTexture.mjTEXTURE_2D, builtin=built_in.mjBUILTIN_CHECKER,
-        rgb1=[0.82, 0.84, 0.86], rgb2=[0.72, 0.75, 0.78], **plain,
+        rgb1=[1, 0.93, 0.8], rgb2=[0.93, 0.84, 0.7], **plain,
     )  # fmt: skip
     spec.add_texture(
         name="stage_sky", type=mujoco.mjtTexture.mjTEXTURE_SKYBOX, builtin=built_in.mjBUILTIN_FLAT,

@@ -139,8 +139,7 @@ def find_close(rig: Rig, work: Work, clearance: float, watch: float) -> int:
                 continue
             for b in work.near[:near]:
                 if _within(rig, work.capsule, a, b, min(clearance, rig.rest_gap[a, b]) + watch):
-                    work.close[count, 0], work.close[count, 1] = a, rig.shape[one, 0]
-                    work.close[count, 2], work.close[count, 3] = b, rig.shape[other, 0]
+                    work.close[count, 0], work.close[count, 1], work.close[count, 2] = a, b, pair
                     count += 1
     return count
 
@@ -150,13 +149,13 @@ def add_self_contacts(rig: Rig, work: Work, count: int, clearance: float, weight
     """Returns the deepest push."""
     deepest = spread(0.0)
     for index in range(count):
-        a, link_a = work.close[index, 0], work.close[index, 1]
-        b, link_b = work.close[index, 2], work.close[index, 3]
+        a, b, pair = work.close[index, 0], work.close[index, 1], rig.pair[work.close[index, 2]]
+        link_a, link_b = rig.shape[pair[0], 0], rig.shape[pair[1], 0]
         _place(rig, work, link_a, a)
         _place(rig, work, link_b, b)
         point, apart = _between(work.capsule, a, b)
         reach = rig.capsule[a, 6] + rig.capsule[b, 6] + min(clearance, rig.rest_gap[a, b])
-        deepest = max(deepest, _repel(rig, work, link_a, link_b, point, apart, reach, weight))
+        deepest = max(deepest, _repel(rig, work, link_a, link_b, point, apart, reach, weight * pair[2]))
     return deepest
 
 

@@ -45,7 +45,7 @@ class Work(NamedTuple):
     """Per capsule. Most are far from everything, and never need placing."""
     near: np.ndarray
     close: np.ndarray
-    """Pairs of capsules near enough to watch, each with its link."""
+    """Rows of two capsules near enough to watch, and their pair of shapes."""
     row: np.ndarray
     row_links: np.ndarray
     cost: np.ndarray
@@ -75,7 +75,7 @@ def make_work(rig: Rig) -> Work:
         "stop": 2 * links, "weight": 2 * TERMS,
     }  # fmt: skip
     return Work(
-        close=np.empty((capsules * (capsules + 1) // 2, 4), np.int64),
+        close=np.empty((capsules * (capsules + 1) // 2, 3), np.int64),
         row_links=np.zeros(links, np.int64),
         coupled=np.zeros(links, np.int64),
         columns=np.zeros((links, links + 1), np.int64),

@@ -36,18 +36,18 @@ SCHEDULE = (
     Round(_SHAPE, steps=4, stay=0.0, coarse=True),
     Round(
         _PLACE, steps=2, stay=0.02, coarse=True, report=_SOLES,
-        contact=3.0, clearance_m=0.03, watch_m=0.03, sole=10.0, reach=10.0,
+        contact=3.0, clearance_m=0.022, watch_m=0.02, sole=10.0, reach=10.0,
     ),
     Round(
         _PLACE, steps=2, stay=0.06, coarse=True, report=_SOLES, extra_steps=3, deep_m=0.02,
-        contact=20.0, clearance_m=0.018, watch_m=0.015, sole=100.0, plant=60.0, reach=30.0,
+        contact=20.0, clearance_m=0.015, watch_m=0.01, sole=100.0, plant=60.0, reach=30.0,
     ),
     Round(
         _PLACE, steps=1, stay=0.3, limit_speed=True,
         contact=120.0, clearance_m=0.01, watch_m=0.0, sole=200.0, plant=150.0, reach=30.0,
     ),
     Round(
-        _PLACE, steps=2, stay=9.0, limit_speed=True, settle=True, extra_steps=4, deep_m=0.01,
-        contact=600.0, clearance_m=0.002, watch_m=0.008, sole=400.0, plant=320.0, reach=60.0,
+        _PLACE, steps=2, stay=14.0, limit_speed=True, settle=True, extra_steps=4, deep_m=0.01,
+        contact=900.0, clearance_m=0.002, watch_m=0.008, sole=400.0, plant=420.0, reach=90.0,
     ),
 )  # fmt: skip
