@@ -193,6 +193,7 @@ def test_candidates_carry_on_from_a_committed_state(robot, fps, held):
     committed = retarget(people.squat(30).moved(15, (0.06, 0.03, 0)).motion(), robot, fps=fps).qpos[
         fps // 2 :
     ][:held]
+    committed[:, 3:7] *= -1
     lifts = np.linspace(0, 50, 16)
     candidates = [
         act(0.9, 10, left_shoulder=lambda t, a=a: (-a * swell(t, 1.8), -70, 0)).motion() for a in lifts
@@ -201,6 +202,7 @@ def test_candidates_carry_on_from_a_committed_state(robot, fps, held):
     qpos = solve(targets, robot, committed)
     for clip, quality in zip(targets.time.clips, measure(qpos, targets, robot), strict=True):
         np.testing.assert_array_equal(qpos[clip][:held], committed)
+        assert np.abs(np.diff(qpos[clip, 3:7], axis=0)).max() < 0.2
         assert not quality.faults
         assert quality.jumps == 0
     first = qpos[targets.time.clips[0]]
@@ -208,6 +210,18 @@ def test_candidates_carry_on_from_a_committed_state(robot, fps, held):
         assert np.ptp(mark_path(robot, first[held - 1 :], term, side), axis=0).max() < 0.01
     reach = link_path(robot, qpos[targets.time.starts[1:] - 1], "wrist", 0)[:, 0]
     assert reach[-1] - reach[0] > 0.15
+
+
+def test_windows_solved_one_after_another_have_smooth_seams(g1):
+    person = people.squat(seconds=3, left_shoulder=lambda t: (-80 * swell(t), -60, 0))
+    whole = retarget(person.motion(), g1)
+    qpos = whole.qpos[:6]
+    for first in range(0, 61, 6):
+        window = Motion.from_joints(person.positions[first : first + 28 : 3], JOINTS, 10)
+        qpos = np.vstack([qpos, solve(make_targets([window], g1), g1, qpos[-6:])[6:16]])
+    rolled = measure(qpos, make_targets([Motion.from_joints(person.positions[:70], JOINTS, 30)], g1), g1)[0]
+    assert rolled.valid
+    assert rolled.jerk_rad_s3 < 150
 
 
 def test_bad_history_and_hands_are_refused(g1):

@@ -9,7 +9,8 @@ from rapport.control.humanoid.solver.blocks import Round
 GOAL_SIGMA_S, POSE_SIGMA_S, SIGMA_PER_NOISE = 0.055, 0.05, 3.0
 COARSE_FPS = 16.0
 STANCE_EASE_S = 0.14
-TAKE_OVER_S = 0.5
+# After committed frames: how long the goals, and the smoothed poses, take to become their own.
+TAKE_OVER_S, JOIN_S = 0.5, 0.3
 
 
 def _gains(**by_term: float) -> np.ndarray:
@@ -19,7 +20,7 @@ def _gains(**by_term: float) -> np.ndarray:
     return gains
 
 
-# The bones' directions alone find the right way round for each limb, and leave it outside a broad trunk.
+# The bones' directions alone find the right way round for each limb.
 _SHAPE = _gains(
     hip=2, across=1, upright=1, upper_arm=0.2, forearm=0.1, elbow_axis=0.1, hand=0.02, hand_axis=0.02,
     thigh=0.2, shin=0.1, knee_axis=0.1, foot_axis=0.02,

@@ -17,6 +17,7 @@ from rapport.control.humanoid.solver.rig import HEEL, POINTS, ROOT, TERMS, TOE
 from rapport.control.humanoid.solver.schedule import (
     COARSE_FPS,
     GOAL_SIGMA_S,
+    JOIN_S,
     POSE_SIGMA_S,
     SCHEDULE,
     SIGMA_PER_NOISE,
@@ -50,6 +51,10 @@ def solve(
     return problem.qpos()
 
 
+def _fade(share: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.cos(np.pi * np.clip(share, 0, 1))
+
+
 class _Problem:
     """Positions are from a path that follows the hips, so float32 stays exact a kilometre away."""
 
@@ -72,6 +77,7 @@ class _Problem:
         self.history = None if history is None else self._checked(history)
         self.held = 0 if self.history is None else self.history.shape[1]
         self.held_columns = (self.time.starts[:-1, None] + np.arange(self.held)).ravel()
+        self.since = within - (self.held - 1)
         self._set_goals()
         self._seed()
         self.soles = self.goal[HEEL : TOE + 1].copy()
@@ -81,7 +87,7 @@ class _Problem:
             self._run_coarse(plan)
         else:
             self._run(plan, self.frames, self.count)
-        self._hold()
+        self._hold(join=plan.steps > 0 and not plan.settle)
 
     def _run(self, plan: Round, frames: Frames, count: int) -> None:
         # The last block is filled up with copies of the last frame, which add no contacts of their own.
@@ -105,6 +111,7 @@ class _Problem:
     def smooth(self, limit_speed: bool) -> None:
         pose, bounds = self.frames.pose, self.robot.rig.bounds
         self._smooth(pose, POSE_SIGMA_S)
+        self._hold(join=True)
         angles = pose[ROOT + 2 :]
         np.clip(angles, bounds[ROOT + 1 :, :1], bounds[ROOT + 1 :, 1:], out=angles)
         self._hold()
@@ -187,25 +194,31 @@ class _Problem:
 
     def _take_over(self, qpos: np.ndarray) -> None:
         """Start from the committed frames, and let the goals drift from where the robot is to where they are."""
-        pose, rest, columns = (
-            self.frames.pose[:, : self.count],
-            self.robot.rest_qpos[:, None],
-            self.held_columns,
-        )
+        pose, columns = self.frames.pose[:, : self.count], self.held_columns
+        rest = self.robot.rest_qpos[:, None]
         turn = vectors.product(vectors.unit(qpos[3:7]), vectors.inverse(rest[3:7]))
-        turn *= np.where(vectors.dot(turn, pose[3:7, columns]) < 0, -1, 1)
+        last = self.time.starts[:-1] + self.held - 1
+        # The quaternions carry on with the committed ones' sign.
+        agreement = vectors.dot(turn[:, self.held - 1 :: self.held], pose[3:7, last])
+        pose[3:7] *= self.time.per_frame(np.copysign(1, agreement))
+        turn *= np.copysign(1, vectors.dot(turn, pose[3:7, columns]))
         root = qpos[:3] - vectors.rotate(turn, rest[:3]) - self.origin[:, columns]
         self.held_pose = np.concatenate([root, turn, (qpos - rest)[6 + self.robot.link_joint[ROOT + 1 :]]])
         self._hold()
-        last = self.time.starts[:-1] + self.held - 1
         pose[7:] = self.time.per_frame(pose[7:, last])
         self._hold()
         self.run(SCHEDULE[0]._replace(steps=0, coarse=False, report=(0, TERMS)))
-        since_s = (np.arange(self.count) - self.time.per_frame(last)) / self.time.fps
-        fade = 0.5 + 0.5 * np.cos(np.pi * np.clip(since_s / TAKE_OVER_S, 0, 1))
+        fade = _fade(self.since / (TAKE_OVER_S * self.time.fps))
         self.goal[:TERMS] += (
             self.time.per_frame(self.reached[..., last] - self.goal[:TERMS, ..., last]) * fade
         )
 
-    def _hold(self) -> None:
+    def _hold(self, join: bool = False) -> None:
+        """Put the committed frames back. `join` bends the next ones to meet them in place and in speed."""
+        if join and self.held:
+            pose = self.frames.pose[:, : self.count]
+            miss = (self.held_pose - pose[:, self.held_columns]).reshape(len(pose), -1, self.held)
+            slope = miss[..., -1] - miss[..., max(self.held - 2, 0)]
+            place, speed = self.time.per_frame(np.array([miss[..., -1], slope]))
+            pose += (place + speed * self.since) * _fade(self.since / (JOIN_S * self.time.fps))
         self.frames.pose[:, self.held_columns] = self.held_pose
