@@ -4,13 +4,37 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from rapport.errors import RapportError
 
 MAX_YAML_BYTES = 1_000_000
 
 Model = TypeVar("Model", bound=BaseModel)
+
+
+class Entry(BaseModel):
+    """A part of a YAML file."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        str_strip_whitespace=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy_keys(cls, value: Any) -> Any:
+        """Keys in any letter case. A key with nothing after it counts as absent."""
+        if not isinstance(value, dict):
+            return value
+        return {
+            str(key).lower().replace("color", "colour"): item
+            for key, item in value.items()
+            if item is not None
+        }
 
 
 class _StrictLoader(yaml.CSafeLoader):
@@ -38,8 +62,12 @@ def read_yaml(path: Path, model: type[Model]) -> Model:
     except OSError as error:
         raise RapportError(f"{path}: {error.strerror}.") from error
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise RapportError(f"{path}{line}: this is not valid YAML: {error.problem}.") from error
+        at = error.problem_mark.line if error.problem_mark else 0
+        text = b"".join(raw.splitlines()[at : at + 1]).decode(errors="replace")
+        shown = f", in {text[:60]!r}" * bool(text)  # as a literal, so that a tab or an odd space can be seen
+        raise RapportError(
+            f"{path}, line {at + 1}: this is not valid YAML: {error.problem}{shown}."
+        ) from error
     except yaml.reader.ReaderError as error:
         raise RapportError(f"{path}, byte {error.position}: this is not UTF-8 text.") from error
     except ValidationError as error:

@@ -6,16 +6,14 @@ from typing import Annotated, Any
 from platformdirs import user_data_path
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     ValidationError,
     ValidationInfo,
 )
 
 from rapport.errors import RapportError
-from rapport.files import explain, read_yaml
+from rapport.files import Entry, explain, read_yaml
 
 
 def _beside_file(path: Path, info: ValidationInfo) -> Path:
@@ -29,11 +27,7 @@ def _world_beside_file(name: str, info: ValidationInfo) -> str:
 LocalPath = Annotated[Path, AfterValidator(_beside_file)]
 
 
-class _Group(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
-
-
-class LlmSettings(_Group):
+class LlmSettings(Entry):
     model: str | None = None  # naming one is the only thing that switches the LLM on
     url: str | None = Field(default=None, pattern=r"^https?://\S+$")
     k: int = Field(default=3, ge=1, le=16)
@@ -44,7 +38,7 @@ class LlmSettings(_Group):
     fall_back: bool = True  # to the built-in parser, when no request gets through
 
 
-class Settings(_Group):
+class Settings(Entry):
     home: LocalPath = user_data_path("rapport")
     user: str = Field(default="default", min_length=1, max_length=100)
     world: Annotated[str, BeforeValidator(str), AfterValidator(_world_beside_file)] = "office"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from rapport.agent.habits import habit_odds
 from rapport.agent.language.interpreter import Reading
+from rapport.agent.language.quantities import quantity
 from rapport.agent.names import words_of
 from rapport.agent.places import COMPASS_DEG, Match, Places, Viewpoint
 from rapport.agent.rooms import SUITABLE
@@ -13,7 +14,7 @@ from rapport.agent.slots import place_fields
 from rapport.control.floorplan import Pose
 from rapport.control.routes import shortest_tour
 from rapport.control.skills import branches
-from rapport.control.speech import Again, Allow, Answer, Ask, Chat, Decline, Need, Skip
+from rapport.control.speech import Again, Allow, Answer, Ask, Chat, Decline, Need, Resume, Skip
 from rapport.control.steps import (
     Arc,
     Avoid,
@@ -53,6 +54,7 @@ class Context:
     origin: Pose | None = None  # where the last plan, or the running one, began
     last_plan: Steps = ()
     goal: str | None = None  # where the robot is walking to
+    unfinished: bool = False  # a plan is running, or was stopped
     recalled: Sequence[Episode] = ()
 
 
@@ -64,6 +66,7 @@ class _Partial:
     probability: float = 1.0
     steps: Steps = ()
     moved: bool = False
+    queued: bool = False  # it follows the running plan
     meant: dict[str, str] = field(default_factory=dict)  # a phrase means one place throughout a request
 
 
@@ -82,16 +85,14 @@ class Grounder:
         for reading in readings:
             for plan, share in self._plans(reading):
                 key = None if isinstance(plan[0], Decline) else plan
-                known = pooled.get(key, replace(reading, plan=plan, probability=0.0))
+                known = pooled.get(key, replace(reading, plan=plan, probability=0.0, said=reading.plan))
                 pooled[key] = replace(
                     known, probability=known.probability + share * reading.probability / total
                 )
         return sorted(pooled.values(), key=lambda reading: -reading.probability)
 
     def _plans(self, reading: Reading) -> list[tuple[Steps, float]]:
-        start = _Partial(
-            self._context.view, moved=reading.joining == "queue" and self._context.goal is not None
-        )
+        start = _Partial(self._context.view, queued=reading.joining == "queue" and bool(self._context.goal))
         try:
             partials = self._extended([start], reading.plan)
         except _UngroundableError as error:
@@ -109,25 +110,20 @@ class Grounder:
     def _step(self, step: Step, before: _Partial) -> Iterator[_Partial]:
         context = self._context
         match step:
-            case Answer():  # with no question open, a place on its own is a goal, in place of the current one
-                if self._places.find(step.text, before.view) is None:
-                    raise _UngroundableError("is not an order or a place that I know")
-                skipped = [Skip(target=context.goal)] if context.goal and not before.steps else []
-                yield from self._step(GoTo(target=step.text), _then(before, *skipped))
+            case Answer():
+                yield from self._on_its_own(step.text, before)
+            case Resume() if not context.unfinished:  # "proceed", with nothing to go on with
+                yield from self._step(Move(way="forward"), before)
             case Again():
                 if not context.last_plan:
                     raise _UngroundableError("I have done nothing yet that I could repeat")
-                again = (
-                    (Repeat(times=step.times, steps=context.last_plan),)
-                    if step.times > 1
-                    else context.last_plan
-                )
-                yield _then(before, *again)
+                repeat = Repeat(times=step.times, steps=context.last_plan)
+                yield _then(before, repeat) if step.times > 1 else _then(before, *repeat.steps)
             case Need():
                 yield _then(before, GoTo(target=self._suitable(step, before.view)), share=_GUESS)
             case GoBack(pose=None):
                 earlier = context.start if step.to_start else context.origin
-                pose = context.pose if before.moved and context.goal is None else earlier
+                pose = context.pose if before.moved and not before.queued else earlier
                 if pose is None:
                     raise _UngroundableError("I have not been anywhere else yet")
                 yield _then(before, step.changed(pose=tuple(round(value, 2) for value in pose)))
@@ -139,6 +135,19 @@ class Grounder:
             case _:
                 for placed, partial in self._placed(step, before):
                     yield from self._nested(placed, partial)
+
+    def _on_its_own(self, text: str, before: _Partial) -> Iterator[_Partial]:
+        """With no question open, a place is a goal in place of the current one, and an amount lacks a direction."""
+        goal = self._context.goal
+        if self._places.find(text, before.view):
+            skipped = [Skip(target=goal)] if goal and not before.steps else []
+            yield from self._step(GoTo(target=text), _then(before, *skipped))
+        elif quantity(text, "m") is None and (degrees := quantity(text, "deg")):
+            yield from self._step(Turn(left_deg=degrees, way="either"), before)
+        elif metres := quantity(text, "m"):
+            yield from (_then(before, Move(forward_m=sign * metres), share=0.5) for sign in (1, -1))
+        else:
+            raise _UngroundableError("is not an order or a place that I know")
 
     def _nested(self, steps: list[Step], before: _Partial) -> Iterator[_Partial]:
         options = [(steps[0], before)]

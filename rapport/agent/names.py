@@ -12,7 +12,7 @@ from rapport.control.floorplan import FloorPlan
 
 Words = tuple[str, ...]
 
-_ARTICLES = {"the", "my", "our", "your", "please", "uh", "um", "er"}
+_ARTICLES = {"the", "teh", "my", "our", "your", "please", "uh", "um", "er"}
 _SPELLINGS = {
     "northern": "north",
     "southern": "south",

@@ -99,13 +99,16 @@ class Pilot:
         if all(isinstance(step, Avoid | Speed) for step in plan):
             return self._adjust(plan, lifted, skipped, resuming, stops_seen)
         unfinished = self._rest() if self.running or resuming else ()
-        if skipped and _without(unfinished, skipped, ()) != unfinished:
-            return self._launch(_without(unfinished, skipped, plan), stops_seen, fresh=False)
-        if not unfinished or (joining == "replace" and not resuming):
+        swapping = _without(unfinished, skipped, ()) != unfinished
+        if not swapping and (not unfinished or (joining == "replace" and not resuming)):
             return self._launch(plan, stops_seen, fresh=True)
-        self._rehearsed(_merged(unfinished, plan, joining))  # a bad addition leaves the plan running
+
+        def amended(rest: Steps) -> Steps:
+            return _without(rest, skipped, plan) if swapping else _merged(rest, plan, joining)
+
+        self._rehearsed(amended(unfinished))  # a bad amendment leaves the plan running
         self._executor.halt()
-        return self._launch(_merged(self._rest(), plan, joining), stops_seen, fresh=False)
+        return self._launch(amended(self._rest()), stops_seen, fresh=False)
 
     def _adjust(
         self, rules: Steps, lifted: list[str], skipped: list[str], resuming: bool, stops_seen: int

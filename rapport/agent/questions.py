@@ -83,4 +83,4 @@ def _about_amount(step: Move | Sidestep | Turn | Wait, slot: Slot, options: list
     options = sorted(options, key=abs)[:: 1 + len(options) // 5]
     sizes = listed([amount(option, _UNITS[slot.field]) for option in options], "or")
     how = "How long" if isinstance(step, Wait) else "How far"
-    return Question("amount", f"{how} shall I {step.gist()}? {sizes}, say?", options, slot)
+    return Question("amount", f"{how} shall I {step.gist()}? For example {sizes}.", options, slot)

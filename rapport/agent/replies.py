@@ -77,5 +77,5 @@ def report(plan: Steps, origin: Pose, outcome: Outcome, floor: FloorPlan) -> str
         done = f"I turned {abs(last.left_deg + missed):.0f}° {'left' if last.left_deg > 0 else 'right'}"
     elif not outcome.notes:
         done = "I've waited" if steps == [last] and isinstance(last, Wait) else "Done"
-    repeated = any(where in note for note in outcome.notes)
+    repeated = any(note.startswith(f"I'm {where}") for note in outcome.notes)
     return sentences(*outcome.notes, done, f"I'm {where}" * (not repeated))

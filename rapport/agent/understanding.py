@@ -16,8 +16,8 @@ from rapport.agent.replies import NOT_UNDERSTOOD
 from rapport.agent.slots import Slot
 from rapport.agent.state import State, Task
 from rapport.control.skills import SkillTable, flattened
-from rapport.control.speech import Decline
-from rapport.control.steps import Avoid, Face, GoTo, Steps, in_words
+from rapport.control.speech import Again, Answer, Decline, Need, Resume
+from rapport.control.steps import Avoid, Face, GoTo, in_words
 from rapport.memory.encoder import SentenceEncoder
 from rapport.memory.episodic import EpisodicMemory
 from rapport.memory.latent import LATENT_WIDTH, LatentEncoder
@@ -68,9 +68,9 @@ class Understanding:
         readings = state["interpretation"].readings or [Reading((Decline(reason=NOT_UNDERSTOOD),), 1.0)]
         folded = self._clarification(task, view).fold(state["event"]["text"], readings) if task else None
         goal = next((step.target for step in flattened(pilot.running) if isinstance(step, GoTo)), None)
-        context = Context(
-            pose, view, pilot.start, pilot.speed_m_s, pilot.origin, pilot.last_plan, goal, state["recalled"]
-        )
+        known = pilot.knowledge()
+        plans = pilot.origin, pilot.last_plan, goal, bool(known.running or known.kept)
+        context = Context(pose, view, pilot.start, pilot.speed_m_s, *plans, state["recalled"])
         candidates = Grounder(self.places, context).candidates(folded.readings if folded else readings)
         return {"folded": folded, "candidates": candidates}
 
@@ -79,7 +79,7 @@ class Understanding:
         text, sentence = request_of(state)
         likely = candidates[:_PLANS_IN_BELIEF]
         said = set(words_of(text))
-        vectors = [self.encoder.phrases(_gists(candidate.plan, said)).sum(0) for candidate in likely]
+        vectors = [self.encoder.phrases(_gists(candidate, said)).sum(0) for candidate in likely]
         person, *plans = self.latent.embed(np.stack([sentence, *vectors]))
         agent = unit(np.array([candidate.probability for candidate in likely]) @ np.array(plans))
         parsed = folded.heard if folded else sum(r.probability for r in state["interpretation"].readings)
@@ -124,11 +124,12 @@ def request_of(state: State) -> tuple[str, np.ndarray]:
     return f"{task['text']} / {text}", unit(np.array(task["vector"]) + vector)
 
 
-def _gists(plan: Steps, said: set[str]) -> list[str]:
-    """A goal that the person did not name in full is put as such: grounding, not the words, vouches for it."""
+def _gists(candidate: Reading, said: set[str]) -> list[str]:
+    """The plan in words. What grounding supplied, such as what "again" means, is put as the person put it."""
+    if any(isinstance(step, Again | Answer | Need | Resume) for step in candidate.said):
+        return gists_of(candidate.said)
+    goals = (step for step in flattened(candidate.plan) if isinstance(step, GoTo))
     unnamed = {
-        step.gist()
-        for step in flattened(plan)
-        if isinstance(step, GoTo) and not set(words_of(step.target)) <= said
+        step.gist() for step in goals if step.target[0] != "(" and not set(words_of(step.target)) <= said
     }
-    return [DESCRIBED_PLACE if gist in unnamed else gist for gist in gists_of(plan)]
+    return [DESCRIBED_PLACE if gist in unnamed else gist for gist in gists_of(candidate.plan)]

@@ -89,11 +89,12 @@ class Odometer:
     """The angle turned since it was made, past whole turns. It has to be read at least every half turn."""
 
     def __init__(self, driver: Driver) -> None:
-        self._driver, self._yaw, self._turned = driver, driver.pose.yaw, 0.0
+        self._driver, self._start, self._turned = driver, driver.pose.yaw, 0.0
 
     def turned(self) -> float:
-        yaw = self._driver.pose.yaw
-        self._turned, self._yaw = self._turned + wrapped(yaw - self._yaw), yaw
+        """One value is read and one written, so any thread may call this."""
+        before = self._turned
+        self._turned = before + wrapped(self._driver.pose.yaw - self._start - before)
         return self._turned
 
 

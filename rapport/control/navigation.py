@@ -8,7 +8,7 @@ from rapport.control.driver import Driver, StepFailedError
 from rapport.control.floorplan import bearing, wrapped
 from rapport.control.motions import SETTLE_S, Watchdog, approach, shy, turn
 from rapport.control.occupancy import CELL_M
-from rapport.control.planner import ROOMY_M, TIGHT_M, keep_out, plan_path
+from rapport.control.planner import ROOMY_M, TIGHT_M, plan_path, surcharges
 
 ARRIVED_M = 0.05
 _ROOM_TO_TURN_M = 0.2
@@ -19,7 +19,7 @@ _NO_WAY = "the way is blocked, and I found no other"
 def walk_to(driver: Driver, goal: str, speed_m_s: float) -> None:
     """Walk to a room, a place or coordinates. It may end short of a point that something stands on."""
     floor, grid = driver.floor, driver.map
-    extra = keep_out(floor, grid, driver.banned, driver.pose.xy)
+    extra = surcharges(floor, grid, driver.banned, driver.pose.xy)
     driver.look()
     path = plan_path(floor, grid, driver.pose.xy, goal, extra)
     if path is None and grid.obstacles.any():  # what blocked the way on an earlier trip may have gone

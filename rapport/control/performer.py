@@ -47,12 +47,14 @@ class Performer:
         self.speed_m_s = speed_m_s
         self.notes: list[str] = []  # sentences on what was measured, for the reply
         self._driver, self._banned = driver, set(banned)
-        self._queue = deque(plan)  # the step in hand comes first, cut down to what is left of it
+        self._queue = deque(plan)  # the step in hand comes first
+        self._left: Callable[[], Step] | None = None  # what is left of that step, if it can be cut down
         self._standing: list[Step] = []  # the speed and the bans that this plan has set
 
     @property
     def remaining(self) -> Steps:
-        return tuple(self._queue.copy())
+        steps, left = tuple(self._queue.copy()), self._left
+        return (left(), *steps[1:]) if left and steps else steps
 
     @property
     def rest(self) -> Steps:
@@ -63,7 +65,15 @@ class Performer:
         self._driver.look()
         while self._queue:
             self._driver.banned = self._banned
-            inner = self._perform(self._queue[0]) or ()
+            try:
+                inner = self._perform(self._queue[0]) or ()
+            except CancelledError:
+                if self._left:
+                    self._driver.coast()  # the robot does not stop dead, and that counts as done
+                    self._queue[0] = self._left()
+                raise
+            finally:
+                self._left = None
             self._queue.popleft()
             self._queue.extendleft(reversed(inner))
 
@@ -88,10 +98,8 @@ class Performer:
                 motions.turn(driver, math.atan2(left, forward) * (math.hypot(forward, left) > 0.2))
             case Wait(seconds=float(seconds)):
                 began = driver.time_s
-                try:
-                    driver.stand(seconds)
-                finally:
-                    self._queue[0] = Wait(seconds=max(seconds - driver.time_s + began, 0))
+                self._left = lambda: Wait(seconds=max(round(seconds - driver.time_s + began, 1), 0))
+                driver.stand(seconds)
             case Speed():
                 self.speed_m_s = routes.speed_after(step, self.speed_m_s)
                 self._standing = [kept for kept in self._standing if isinstance(kept, Avoid)]
@@ -130,53 +138,46 @@ class Performer:
         field, axis = ("forward_m", 0) if isinstance(step, Move) else ("left_m", 1)
         open_ended = isinstance(step, Move) and step.until_blocked
         metres = MAX_DISTANCE_M * (-1 if step.way == "back" else 1) if open_ended else getattr(step, field)
+
+        def walked_m() -> float:
+            return start.relative(driver.pose.xy)[axis]
+
+        if not open_ended:
+            self._left = lambda: step.changed(**{field: round(metres - walked_m(), 2)})
         try:
             motions.slide_to(driver, start.ahead(*((0, metres) if axis else (metres, 0))), self.speed_m_s)
         except StepFailedError as error:
             driver.coast()
-            walked = amount(start.relative(driver.pose.xy)[axis], " m")
             if not open_ended:
-                raise StepFailedError(f"{error}, so I stopped after {walked}") from error
-            self.notes.append(f"I walked {walked}, which is as far as I can go")
-        except CancelledError:
-            if not open_ended:
-                driver.coast()
-                self._queue[0] = step.changed(
-                    **{field: round(metres - start.relative(driver.pose.xy)[axis], 2)}
-                )
-            raise
+                raise StepFailedError(f"{error}, so I stopped after {amount(walked_m(), ' m')}") from error
+            self.notes.append(f"I walked {amount(walked_m(), ' m')}, which is as far as I can go")
 
     def _rotate(self, step: Turn | Arc) -> None:
         odometer, left_rad = motions.Odometer(self._driver), math.radians(step.left_deg or 0)
-        try:
-            if isinstance(step, Arc):
-                motions.arc(self._driver, step.radius_m, left_rad, self.speed_m_s, odometer)
-            else:
-                motions.turn(self._driver, left_rad, odometer)
-        except CancelledError:
-            self._driver.coast()
-            self._queue[0] = step.changed(left_deg=round(math.degrees(left_rad - odometer.turned())))
-            raise
+        self._left = lambda: step.changed(left_deg=float(round(math.degrees(left_rad - odometer.turned()))))
+        if isinstance(step, Arc):
+            motions.arc(self._driver, step.radius_m, left_rad, self.speed_m_s, odometer)
+        else:
+            motions.turn(self._driver, left_rad, odometer)
 
     def _patrol(self, step: Patrol) -> None:
         """The time limit is checked at each stop, so the robot ends in a room and not in a doorway."""
-        driver, stops = self._driver, step.targets
-        deadline_s = driver.time_s + (step.seconds or MAX_DURATION_S)
+        driver, stops, limit_s = self._driver, step.targets, step.seconds or MAX_DURATION_S
+        deadline_s = driver.time_s + limit_s
         made, wanted = 0, len(stops) * step.laps if step.laps else math.inf
-        try:
-            while made < wanted and driver.time_s < deadline_s:
-                self._go_to(stops[made % len(stops)])
-                driver.stand(0.5)
-                made += 1
-        except CancelledError:
+
+        def left() -> Step:
             laps, at = divmod(made, len(stops))
-            seconds = step.seconds and max(round(deadline_s - driver.time_s), 1)
-            left = {"laps": step.laps and step.laps - laps, "seconds": seconds}
-            self._queue[0] = step.changed(targets=stops[at:] + stops[:at], **left)
-            raise
-        ending = (
-            ""
-            if made >= wanted
-            else f", until my time of {amount(step.seconds or MAX_DURATION_S, ' s')} was up"
-        )
+            return Patrol(
+                targets=stops[at:] + stops[:at],
+                laps=step.laps and max(step.laps - laps, 1),
+                seconds=step.seconds and max(round(deadline_s - driver.time_s), 1),
+            )
+
+        self._left = left
+        while made < wanted and driver.time_s < deadline_s:
+            self._go_to(stops[made % len(stops)])
+            driver.stand(0.5)
+            made += 1
+        ending = f", until my time of {amount(limit_s, ' s')} was up" * (made < wanted)
         self.notes.append(f"I patrolled and made {made} stop{'s' * (made != 1)}{ending}")

@@ -13,13 +13,22 @@ from rapport.control.occupancy import CELL_M, OccupancyMap
 TIGHT_M, ROOMY_M = 0.27, 0.55
 BANNED_SPOT_M = 0.75
 _BANNED_MARGIN_M = 0.2
+_DOOR_COST_M = 3.0
 _LEAVING_COST = 30.0
 _SPOT_TOLERANCE_M = 0.7
 
 
-def keep_out(floor: FloorPlan, grid: OccupancyMap, banned: Collection[str], start: Point) -> np.ndarray:
-    """Extra cost of each cell. A banned area that the robot stands in is dear, so that it leaves quickly."""
+def surcharges(floor: FloorPlan, grid: OccupancyMap, banned: Collection[str], start: Point) -> np.ndarray:
+    """Extra cost of each cell, for doors and bans.
+
+    Doors cost a few metres, so that the robot keeps to the corridor and does not cut through an office.
+    A banned area that the robot stands in is dear, so that it leaves quickly.
+    """
     cost = np.zeros(grid.clearance.shape, np.float32)
+    for door in floor.doors:
+        across = floor.rooms[door.rooms[0]].shared_wall(floor.rooms[door.rooms[1]])
+        if across:
+            cost[grid.window(across)] = _DOOR_COST_M / CELL_M
     for name in banned:
         if name in floor.rooms:
             box, margin = np.array(floor.rooms[name].box), _BANNED_MARGIN_M

@@ -100,6 +100,9 @@ class GoBack(Action):
     examples = ("come back", "go back to where you started")
 
     def words(self) -> str:
+        return "go back"
+
+    def gist(self) -> str:
         return "come back"
 
 
@@ -310,14 +313,16 @@ class If(Action):
     otherwise: Steps = ()
     examples = ("if the lab is less than 10 m away go there, otherwise go to the lobby",)
 
-    def condition(self, holds: bool = True) -> str:
-        within, place = holds != self.negated, the(self.target)
+    def condition(self, found: bool | None = None) -> str:
+        """The condition in words or, in the past tense, what was `found` of it."""
+        within, place = (found is not False) != self.negated, the(self.target)
+        is_, am = ("is", "am") if found is None else ("was", "was")
         if self.than is not None:
-            return f"{place} is {'nearer' if within else 'no nearer'} than {the(self.than)}"
+            return f"{place} {is_} {'nearer' if within else 'no nearer'} than {the(self.than)}"
         if self.metres is None and self.seconds is None:
-            return f"I am {'in' if within else 'not in'} {place}"
+            return f"I {am} {'in' if within else 'not in'} {place}"
         limit = amount(self.seconds or 0, " s") if self.metres is None else amount(self.metres, " m")
-        return f"{place} is {'within' if within else 'more than'} {limit}{'' if within else ' away'}"
+        return f"{place} {is_} {'within' if within else 'more than'} {limit}{'' if within else ' away'}"
 
     def words(self) -> str:
         return f"{in_words(self.then)} if {self.condition()}, otherwise {in_words(self.otherwise)}"

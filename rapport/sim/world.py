@@ -4,13 +4,11 @@ import math
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     ValidationInfo,
     field_validator,
@@ -19,7 +17,7 @@ from pydantic import (
 
 from rapport.control.floorplan import Door, FloorPlan, Pose, Room
 from rapport.errors import RapportError, choices_hint
-from rapport.files import read_yaml
+from rapport.files import Entry, read_yaml
 from rapport.sim.furniture import KINDS, colour_rgb
 
 BUILT_IN = Path(__file__).with_name("worlds")
@@ -40,29 +38,7 @@ def _beside_world(path: Path, info: ValidationInfo) -> Path:
 File = Annotated[Path, AfterValidator(_beside_world)]
 
 
-class _Entry(BaseModel):
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        allow_inf_nan=False,
-        coerce_numbers_to_str=True,
-        str_strip_whitespace=True,
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _tidy_keys(cls, value: Any) -> Any:
-        """Keys in any letter case. A key with nothing after it counts as absent."""
-        if not isinstance(value, dict):
-            return value
-        return {
-            str(key).lower().replace("color", "colour"): item
-            for key, item in value.items()
-            if item is not None
-        }
-
-
-class RoomEntry(_Entry):
+class RoomEntry(Entry):
     box: tuple[float, float, float, float]
     aliases: Annotated[tuple[Name, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = ()
 
@@ -74,13 +50,13 @@ class RoomEntry(_Entry):
         return box
 
 
-class DoorEntry(_Entry):
+class DoorEntry(Entry):
     between: tuple[Name, Name]
     at: tuple[float, float] | None = None
     width: float = Field(default=1.0, gt=0)
 
 
-class ObjectEntry(_Entry):
+class ObjectEntry(Entry):
     kind: str | None = None
     colour: str | None = None
     mesh: File | None = None
@@ -108,7 +84,7 @@ class ObjectEntry(_Entry):
 Placement = Annotated[tuple[float, ...], Field(min_length=2, max_length=3)]
 
 
-class World(_Entry):
+class World(Entry):
     rooms: dict[Name, RoomEntry] = Field(min_length=1, max_length=MAX_ROOMS)
     doors: tuple[
         Annotated[DoorEntry, BeforeValidator(lambda v: {"between": v} if isinstance(v, list) else v)], ...

@@ -154,7 +154,16 @@ def _tidied(steps: list[Step]) -> Steps:
                 for_this_leg += tidy.pop().not_through  # type: ignore[attr-defined]
             tidy.append(step.changed(not_through=tuple(dict.fromkeys(for_this_leg))))
             for_this_leg = []
-        elif not (isinstance(step, Move) and step == Move(way=step.way) and step.way and at < last_goal):
+        elif not _is_vague(step) or (at > last_goal and not _measures(steps[at + 1 : at + 2], step)):
             tidy.append(step)
     answers = [step for step in tidy if isinstance(step, Answer)]
     return (*tidy, *bans) if answers else (*bans, *tidy)
+
+
+def _is_vague(step: Step) -> bool:
+    return isinstance(step, Move) and step == Move(way=step.way)
+
+
+def _measures(following: list[Step], vague: Step) -> bool:
+    """Whether the next step only says how far, as in "keep straight and go three feet"."""
+    return any(isinstance(step, Move) and step.gist() == vague.gist() for step in following)

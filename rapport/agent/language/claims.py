@@ -22,10 +22,10 @@ _COURTESY = (
 _AROUND = rf"(?:\W|\b(?:{_COURTESY})\b)*"
 _ARGUMENT = re.compile(r"\{(\w+)\}")
 _NEGATION = re.compile(r"\b(not|never|no|dont|stop|without)\b|n't\b", re.IGNORECASE)
-_PLACE = re.compile(r"\b(in|at|to|on|by|near|under) (the|my|your)\b", re.IGNORECASE)
+_PLACE = re.compile(r"\b(in|at|to|on|by|near|under) (the|my|your) (?!floor|ground|spot)", re.IGNORECASE)
 _UNITS = {"_m": "m", "metres": "m", "meters": "m", "_deg": "deg", "degrees": "deg", "_s": "s", "seconds": "s"}
 # Cosines to the nearest example, and how sure each makes a match. Between them the robot asks first.
-_SIMILARITIES, _SURENESS = (0.45, 0.55, 0.7, 0.78), (0.0, 0.55, 0.7, 1.0)
+_SIMILARITIES, _SURENESS = (0.45, 0.58, 0.85, 0.92), (0.0, 0.55, 0.7, 1.0)
 
 
 @dataclass(frozen=True)
@@ -52,37 +52,42 @@ class SkillMatcher:
                     return Claim(_step(kind, values), 1.0)
         return None
 
-    def claims(self, clauses: list[Clause], whole: np.ndarray) -> dict[str, Claim]:
+    def claims(self, clauses: list[Clause]) -> dict[str, Claim]:
         """By clause text. A paraphrase can claim only a clause that no built-in skill has."""
         claims = {}
         for clause in clauses:
             claim = self.spelt_out(clause.text, free_text=clause.act == "other")
             if claim is None and clause.act == "other" and not _NEGATION.search(clause.text):
-                claim = self._paraphrased(clause.text, whole if len(clauses) == 1 else None)
+                claim = self._paraphrased(clause.text)
             if claim:
                 claims[clause.text] = claim
         return claims
 
-    def _paraphrased(self, text: str, vector: np.ndarray | None) -> Claim | None:
+    def _paraphrased(self, text: str) -> Claim | None:
         core = re.sub(rf"^{_AROUND}|{_AROUND}$", "", text, flags=re.IGNORECASE) or text
-        similarities = self._vectors @ (
-            vector if vector is not None and core == text else self._encoder.phrases([core])[0]
-        )
-        kind, example = self._examples[similarities.argmax()]
-        sureness = float(np.interp(similarities.max(), _SIMILARITIES, _SURENESS))
-        if _PLACE.search(text) and not _PLACE.search(example):  # it says where, and the skill may not care
-            sureness = min(sureness, _SURENESS[-2])
         spans = [word.span() for word in WORD.finditer(core)]
         pieces = [
-            core[a:b]
-            for length in range(6, 0, -1)
-            for (a, _), (_, b) in zip(spans, spans[length - 1 :], strict=False)
+            core[spans[at][0] : spans[at + n][1]] for n in range(5, -1, -1) for at in range(len(spans) - n)
         ]
+        # An amount says nothing of which skill is meant, and would only dilute the likeness.
+        amounts = [
+            p for p in pieces if any(quantity(p, unit) is not None for unit in {*_UNITS.values(), "times"})
+        ]
+        gist = core.replace(amounts[0], "") if amounts else core
+        similarities = self._vectors @ self._encoder.phrases([gist.strip()])[0]
+        kind, example = self._examples[similarities.argmax()]
         values: dict[str, Any] = {}
         for name in kind.model_fields.keys() - {"skill"}:
             found = (value for piece in pieces if (value := _value(kind, name, piece, False)) is not None)
             if (first := next(found, None)) is not None:
                 values[name] = first
+        sureness = float(np.interp(similarities.max(), _SIMILARITIES, _SURENESS))
+        if f" {_ARGUMENT.sub('', example).strip()} ".lower() in f" {gist} ".lower() and len(gist.split()) < 7:
+            sureness = max(sureness, 0.95)  # the example itself, with a word or two round it
+        if (_PLACE.search(text) and not _PLACE.search(example)) or (amounts and not values):
+            sureness = min(
+                sureness, _SURENESS[-2]
+            )  # it says where or how much, and the skill would ignore that
         return Claim(_step(kind, values), sureness) if sureness > 0.5 else None
 
 

@@ -55,7 +55,7 @@ def count_of(clause: Clause) -> int:
 
 def _amount(clause: Clause, role: str, unit: str) -> float | None:
     text = clause.last(role)
-    return None if text is None else quantity(text, unit)
+    return None if text is None else quantity(text, unit, lenient=True)
 
 
 def _targets(clause: Clause) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ class Reading:
     plan: Steps
     probability: float
     joining: Joining = "replace"
+    said: Steps = ()  # once grounded, the plan as it was before
 
 
 @dataclass(frozen=True)

@@ -34,13 +34,13 @@ class Parser:
         with torch.no_grad():
             logits = self._tagger([features])
         words = [scores[0].numpy() for scores in logits.words]
-        own = self._with_own_skills(text, encoded, features.spans, words)
+        own = self._with_own_skills(text, features.spans, words)
         return Interpretation(
             own or decode(text, features.spans, logits.kind[0].numpy(), words, self._temperature)
         )
 
     def _with_own_skills(
-        self, text: str, encoded: Encoded, spans: list[tuple[int, int]], words: list[np.ndarray]
+        self, text: str, spans: list[tuple[int, int]], words: list[np.ndarray]
     ) -> list[Reading]:
         """Readings in which users' skills claim clauses, if the best reading is such a one."""
         matcher = self._matcher
@@ -50,7 +50,7 @@ class Parser:
 
         def build(clauses: list[Clause]) -> Steps:
             whole = matcher.spelt_out(text)
-            claims = {text: whole} if whole else matcher.claims(clauses, encoded.vector)
+            claims = {text: whole} if whole else matcher.claims(clauses)
             sureness.update({claim.step: claim.sureness for claim in claims.values()})
             return (
                 (whole.step,)

@@ -30,25 +30,11 @@ _UNITS = {
     "s": {"s sec second": "s", "min minute": "min", "h hr hour": "hour"},
     "times": {"time x lap round": "count"},
 }
+_OTHER_UNITS = {word for units in _UNITS.values() for words in units for word in words.split()}
 _SPEEDS = {"mph": "miles per hour", "kph": "km per hour", "kmh": "km per hour"}
 _FRACTIONS = {"half": 0.5, "semi": 0.5, "quarter": 0.25, "quarters": 0.25, "3rd": 1 / 3, "3rds": 1 / 3}
 _COUNTS = {"once": 1, "twice": 2, "thrice": 3, "couple": 2, "dozen": 12}
-_PADDING = {
-    "a",
-    "an",
-    "and",
-    "of",
-    "the",
-    "more",
-    "extra",
-    "full",
-    "single",
-    "all",
-    "way",
-    "uh",
-    "um",
-    "minus",
-}
+_PADDING = set("a an and of the more extra full single whole all way uh um minus big small little".split())
 _NUMBER_WORDS = (
     "three four five seven eight nine eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen "
     "nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand half quarter"
@@ -58,10 +44,14 @@ _THOUSANDS = re.compile(r"(?<=[1-9]),(?=\d{3}\b)|(?<=[1-9]0),(?=\d{3}\b)")
 
 
 @lru_cache(maxsize=4096)
-def quantity(text: str, unit: str) -> float | None:
-    """The amount in `unit` (m, deg, s or times), or None if the words hold none that is certain."""
+def quantity(text: str, unit: str, lenient: bool = False) -> float | None:
+    """The amount in `unit` (m, deg, s or times), or None if the words hold none that is certain.
+
+    `lenient` passes over false starts. It is for words that are already known to be an amount.
+    """
+    tokens = _tokens(text, unit)
     total, number, scale, fraction_adds = 0.0, None, None, False
-    for token in _tokens(text, unit):
+    for token in _after_restart(tokens, unit) if lenient else tokens:
         if token[0].isdigit() and token not in _FRACTIONS:
             top, _, bottom = token.partition("/")
             if bottom and not int(bottom):
@@ -72,14 +62,18 @@ def quantity(text: str, unit: str) -> float | None:
             elif unit == "deg" and number and number <= 3 and 10 <= value < 100:  # "one eighty"
                 value += 100 * number
             number = value
-        elif token in _COUNTS:
+        elif token in _COUNTS and (unit == "times" or token in ("couple", "dozen")):
             number = _COUNTS[token]
         elif token in _FRACTIONS:
             part = _FRACTIONS[token]
             number = part if number is None else number + part if fraction_adds else number * part
         elif token in _scales(unit):
-            scale = _scales(unit)[token]
-            total += (1 if number is None else number) * scale
+            # Units go from large to small. If one comes again, the speaker has started over.
+            carried, scale = (
+                total * (scale is not None and _scales(unit)[token] < scale),
+                _scales(unit)[token],
+            )
+            total = carried + (1 if number is None else number) * scale
             number, fraction_adds = None, False
         elif token == "and":
             fraction_adds = number is not None
@@ -104,6 +98,16 @@ def speed(text: str) -> float | None:
     ).groups()  # type: ignore[union-attr]
     metres, seconds = quantity(length, "m"), quantity(per or "s", "s")
     return round(metres / seconds, 4) if metres is not None and seconds else None
+
+
+def _after_restart(tokens: list[str], unit: str) -> list[str]:
+    """Without clipped words, as in "five ff feet", and without a false start, as in "ten deg ten feet"."""
+    strays = [
+        t for t in tokens if t.isalpha() and t not in {*_PADDING, *_COUNTS, *_FRACTIONS, *_scales(unit)}
+    ]
+    tokens = [token for token in tokens if token not in strays or len(token) > 2 or token in _OTHER_UNITS]
+    last = max((at for at, token in enumerate(tokens) if token in strays), default=-1)
+    return tokens[last + 1 :] if any(token[0].isdigit() for token in tokens[last + 1 :]) else tokens
 
 
 def _tokens(text: str, unit: str) -> list[str]:

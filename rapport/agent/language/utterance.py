@@ -17,8 +17,8 @@ _OPENS_WITH_STOP = re.compile(
 
 
 def tidied(text: str) -> str:
-    """With plain quotes and spaces, and without control characters."""
-    text = unicodedata.normalize("NFC", text).translate(str.maketrans("’‘“”", "''\"\""))  # noqa: RUF001
+    """With plain quotes and spaces, and without underscores or control characters."""
+    text = unicodedata.normalize("NFC", text).translate(str.maketrans("’‘“”_", "''\"\" "))  # noqa: RUF001
     return " ".join("".join(c if unicodedata.category(c)[0] != "C" else " " for c in text).split())
 
 

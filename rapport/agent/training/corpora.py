@@ -91,7 +91,8 @@ def _same_motion(step: Row, wanted: Row) -> bool:
     if "forward_m" in wanted:
         return step["skill"] == "move" and abs(step.get("forward_m", 1e9) - wanted["forward_m"]) <= 0.01
     degrees = step.get("left_deg", 1e9) if step["skill"] == "turn" and "way" not in step else 1e9
-    return abs((abs(degrees) if wanted.get("either_direction") else degrees) - wanted["turn_deg"]) <= 0.5
+    signs = (1, -1) if wanted.get("either_direction") else (1,)
+    return any(abs(sign * degrees - wanted["turn_deg"]) <= 0.5 for sign in signs)
 
 
 def _named(phrases: list[str], names: list[str], ordered: bool) -> bool:

@@ -56,6 +56,6 @@ def train_language(data: Path | None, own: Path | None, out: Path, size: int, ep
         plans = random.sample(labelled, min(len(labelled), _PLANS_FOR_LATENT)) + [
             item.example for item in real
         ]
-        latent = train_latent(plans, features, encoder, 2 * epochs, progress)
+        latent = train_latent(plans, features, encoder, epochs, progress)
     weights.save(tagger, out)
     weights.save(latent, out)

@@ -16,7 +16,8 @@ from rapport.memory.encoder import SentenceEncoder
 from rapport.memory.latent import LatentEncoder
 
 _MARGIN = 1.0
-_BATCH = 256
+_PULL, _PUSH = 12.0, 6.0
+_BATCH, _RIVALS = 256, 48
 _OPPOSITES = {"left": "right", "right": "left", "forward": "backwards", "backwards": "forward"}
 
 
@@ -37,13 +38,19 @@ def train_latent(
     for _ in progress.track(range(epochs), description="Training φ"):
         random.shuffle(pairs)
         for batch in (pairs[start : start + _BATCH] for start in range(0, len(pairs), _BATCH)):
-            said = latent(torch.stack([vector for vector, _ in batch]))
+            said = latent(torch.nn.functional.dropout(torch.stack([vector for vector, _ in batch]), 0.15))
             right = embedded([_loosened(gists) for _, gists in batch])
             wrong = embedded([_near_miss(gists, pool) for _, gists in batch])
-            # The triplet loss only ranks. ρ reads the cosine itself, so right pairs are also pulled together.
+            # The triplet loss only ranks, and ρ reads the cosine itself. So that is also drawn to 1 for
+            # the right plan, and below 0 for plans of other skills.
+            verbs = [{gist.split()[0] for gist in gists} for _, gists in batch]
+            unrelated = torch.tensor([[not (mine & theirs) for theirs in verbs[:_RIVALS]] for mine in verbs])
+            cosines = said @ right.T
             loss = torch.nn.functional.triplet_margin_loss(said, right, wrong, _MARGIN)
+            loss = loss + _PULL * (1 - cosines.diagonal()).square().mean()
+            loss = loss + _PUSH * (unrelated * cosines[:, :_RIVALS].relu().square()).mean()
             optimiser.zero_grad()
-            (loss + 2 * (1 - (said * right).sum(-1)).square().mean()).backward()
+            loss.backward()
             optimiser.step()
         schedule.step()
     return latent.eval()
@@ -67,9 +74,7 @@ def _opposite(gist: str) -> str:
 
 def _loosened(gists: list[str]) -> list[str]:
     """A goal that grounding reached by a description, and not by its name, fits any named one."""
-    return [
-        DESCRIBED_PLACE if gist.startswith("go to") and random.random() < 0.15 else gist for gist in gists
-    ]
+    return [DESCRIBED_PLACE if gist.startswith("go to") and random.random() < 0.3 else gist for gist in gists]
 
 
 def _near_miss(gists: list[str], pool: list[str]) -> list[str]:
