@@ -14,7 +14,7 @@ from rapport.agent.places import ORDINALS, Match, Places, Viewpoint
 from rapport.agent.questions import Question, comparable
 from rapport.agent.slots import Slot, rewritten, slots_of, with_value
 from rapport.control.skills import flattened
-from rapport.control.speech import Answer, Cancel, Decline, No, Resume, Yes
+from rapport.control.speech import Answer, Ask, Cancel, Decline, No, Resume, Stop, Yes
 from rapport.control.steps import Avoid, GoTo, Step, Steps
 
 _UNITS = {"forward_m": "m", "left_m": "m", "left_deg": "deg", "seconds": "s"}
@@ -43,11 +43,8 @@ class Clarification:
         """The request with the reply folded in, or None if the reply is a request of its own."""
         best = readings[0].plan
         # The question says what kind of words to expect, so "left" or "north" alone needs no parser.
-        if (
-            len(best) == 1
-            and not isinstance(best[0], Cancel | No | Avoid)
-            and (bare := self._filled(text, True))
-        ):
+        plain = len(best) == 1 and not isinstance(best[0], Ask | Avoid | Cancel | No | Stop)
+        if plain and (bare := self._filled(text, bare=True)):
             return bare
         folded = [(self._reply(reading.plan), reading.probability) for reading in readings]
         first = folded[0][0]
@@ -66,7 +63,7 @@ class Clarification:
         if isinstance(first, Yes | Resume):
             folded = self._picked(0) if self._question.kind == "confirm" else unhelpful
         elif isinstance(first, Answer):
-            folded = self._filled(first.text, False) or unhelpful
+            folded = self._filled(first.text, bare=False) or unhelpful
         elif isinstance(first, No) and not rest:
             return None if self._question.kind == "confirm" else unhelpful
         elif isinstance(first, Decline):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from text_to_num import alpha2digit
 
 from rapport.agent.names import Names, Words, words_of
-from rapport.control.floorplan import FloorPlan, Point, bearing, coordinates
+from rapport.control.floorplan import FloorPlan, Point, Pose, bearing, coordinates
 
 COMPASS_DEG = {"east": 0, "northeast": 45, "north": 90, "northwest": 135}
 COMPASS_DEG |= {"west": 180, "southwest": -135, "south": -90, "southeast": -45}
@@ -201,10 +201,7 @@ class Places:
             if word in COMPASS_DEG
             else view.yaw + math.pi / (2 if word == "left" else -2)
         )
-        return _best(
-            names,
-            lambda name: math.dist((0, 0), p := floor.point_of(name)) * math.cos(bearing((0, 0), p) - angle),
-        )
+        return _best(names, lambda name: Pose(0, 0, angle).relative(floor.point_of(name))[0])
 
     def _related(
         self, head: Words, relation: str, other: str, among: list[str], view: Viewpoint

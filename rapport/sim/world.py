@@ -89,7 +89,7 @@ class World(Entry):
     doors: tuple[
         Annotated[DoorEntry, BeforeValidator(lambda v: {"between": v} if isinstance(v, list) else v)], ...
     ] = ()
-    places: dict[Name, tuple[float, float]] = {}
+    places: dict[Name, tuple[float, float]] = Field(default_factory=dict)
     objects: tuple[ObjectEntry, ...] = Field(default=(), max_length=MAX_OBJECTS)
     start: Placement | None = None
     humanoid: Placement | None = None
@@ -107,14 +107,14 @@ class World(Entry):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
+        for (first, a), (second, b) in combinations(self.rooms.items(), 2):
+            if all(min(a.box[i + 2], b.box[i + 2]) - max(a.box[i], b.box[i]) > 1e-6 for i in (0, 1)):
+                raise ValueError(f"rooms: '{first}' and '{second}' overlap")
         floor = self.floor
         if max(floor.bounds[2] - floor.bounds[0], floor.bounds[3] - floor.bounds[1]) > MAX_SIDE_M:
             raise ValueError(
                 f"rooms: the building is over the limit of {MAX_SIDE_M} m a side. Units are metres"
             )
-        for (first, a), (second, b) in combinations(self.rooms.items(), 2):
-            if all(min(a.box[i + 2], b.box[i + 2]) - max(a.box[i], b.box[i]) > 1e-6 for i in (0, 1)):
-                raise ValueError(f"rooms: '{first}' and '{second}' overlap")
         names = [name.lower().replace("_", " ") for name in (*self.rooms, *self.places)]
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise ValueError(f"'{twice}' names two rooms or places")
