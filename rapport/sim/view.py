@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from rapport.errors import RapportError
+from rapport.opengl import drawing
 from rapport.sim.scene import build_model
 from rapport.sim.simulator import Simulator
 
@@ -33,11 +34,10 @@ def picture(simulator: Simulator, close_up: bool = False, size: Sequence[int] = 
             2.5 + 1.3 * max((high - low) * (size[1] / size[0], 1)),
         )
         camera.azimuth, camera.elevation = 90, -80
-    try:
-        with mujoco.Renderer(model, size[1], size[0], max_geom=model.ngeom + 100) as renderer:
-            renderer.update_scene(data, camera)
-            return Image.fromarray(renderer.render())
-    except (mujoco.FatalError, RuntimeError) as error:
-        raise RapportError(
-            f"OpenGL is not available ({error}). With no display, set MUJOCO_GL=osmesa or egl."
-        ) from error
+    scene, viewport = mujoco.MjvScene(model, model.ngeom + 100), mujoco.MjrRect(0, 0, *size)
+    mujoco.mjv_updateScene(model, data, mujoco.MjvOption(), None, camera, mujoco.mjtCatBit.mjCAT_ALL, scene)
+    pixels = np.empty((size[1], size[0], 3), np.uint8)
+    with drawing(model) as context:
+        mujoco.mjr_render(viewport, scene, context)
+        mujoco.mjr_readPixels(pixels, None, viewport, context)
+    return Image.fromarray(pixels[::-1])

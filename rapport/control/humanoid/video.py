@@ -1,11 +1,9 @@
 """A film of the person on the left and the robot on the right, each followed by its own camera."""
 
-import os
 import subprocess
-import sys
 import tempfile
-from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Generator
+from contextlib import closing, suppress
 from pathlib import Path
 
 import mujoco
@@ -17,7 +15,7 @@ from rapport.control.humanoid.robots.model import compile_spec
 from rapport.control.humanoid.robots.robot import Robot
 from rapport.control.humanoid.solver import rig as terms
 from rapport.control.humanoid.targets import Targets
-from rapport.errors import RapportError
+from rapport.opengl import drawing
 
 WIDTH, HEIGHT, MOST_FPS = 720, 400, 25
 _MOST_FACES = 1200
@@ -111,7 +109,7 @@ def pictures(
 
     model = _stage(robot)
     data, scene = mujoco.MjData(model), mujoco.MjvScene(model, model.ngeom + 100)
-    with _drawing(model) as context:
+    with drawing(model) as context:
         for frame in range(0, len(qpos), stride):
             data.qpos = qpos[frame]
             for panel, path in enumerate(paths):
@@ -201,27 +199,3 @@ def _simplify_meshes(spec: mujoco.MjSpec) -> None:
             if len(shape.faces) > _MOST_FACES:
                 shape = shape.simplify_quadric_decimation(face_count=_MOST_FACES)
                 set_mesh(mesh, shape.vertices, shape.faces)
-
-
-@contextmanager
-def _drawing(model: mujoco.MjModel) -> Iterator[mujoco.MjrContext]:
-    """On Linux this uses EGL, which needs no display, unless MUJOCO_GL says otherwise."""
-    try:
-        if sys.platform == "linux" and not os.environ.get("MUJOCO_GL"):
-            from mujoco.egl import GLContext
-        else:
-            GLContext = mujoco.GLContext
-        gl = GLContext(WIDTH, HEIGHT)
-        gl.make_current()
-        context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_100)
-    except Exception as error:
-        raise RapportError(
-            f"a video needs OpenGL, which did not start ({error}). On Debian or Ubuntu, install libegl1, "
-            "libgl1 and libgl1-mesa-dri; or choose a back end with MUJOCO_GL."
-        ) from error
-    try:
-        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, context)
-        yield context
-    finally:
-        context.free()
-        gl.free()
