@@ -2,10 +2,11 @@
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,13 +21,14 @@ from rapport.agent.language.interpreter import Interpreter, Reading, Situation
 from rapport.agent.language.parser import Parser
 from rapport.agent.names import Names
 from rapport.agent.pilot import Pilot
-from rapport.agent.places import Places
 from rapport.agent.replies import NOT_UNDERSTOOD
 from rapport.agent.responding import Responding
+from rapport.agent.things import Things
 from rapport.agent.turn import Turn
 from rapport.agent.understanding import Understanding
 from rapport.control.custom import load_skills
 from rapport.control.executor import Executor
+from rapport.control.eyes import Eyes
 from rapport.control.skills import SkillTable, to_json
 from rapport.control.speech import Decline
 from rapport.errors import RapportError
@@ -34,7 +36,10 @@ from rapport.memory.encoder import shared_encoder
 from rapport.memory.episodic import EpisodicMemory
 from rapport.memory.latent import LatentEncoder
 from rapport.memory.record import Record
+from rapport.perception.pipeline import shared_recogniser
+from rapport.perception.store import MapStore
 from rapport.settings import Settings, load_settings
+from rapport.sim.camera import MastCamera
 from rapport.sim.simulator import Simulator
 from rapport.sim.view import picture
 from rapport.sim.world import load_world
@@ -72,6 +77,18 @@ def text_to_plan(settings: Settings) -> Callable[[str], dict[str, Any]]:
     return read
 
 
+@contextmanager
+def opened_eyes(simulator: Simulator, settings: Settings, live: bool = False) -> Iterator[Eyes]:
+    """The camera starts, and the models load, when a step first needs them."""
+    floor, vision, camera = simulator.world.floor, settings.vision, MastCamera(simulator)
+    world = json.dumps([Path(settings.world).stem, floor.walls])  # other walls make it another world
+    store = MapStore(settings.home / "objects.sqlite", world, vision.clip)
+    models = partial(shared_recogniser, vision.sam, vision.clip)
+    with closing(camera), closing(Eyes(camera, floor, store, models, settings.home / "photos", live)) as eyes:
+        eyes.on_follow = simulator.beckon
+        yield eyes
+
+
 class Rapport:
     """A robot that you can talk to.
 
@@ -93,11 +110,12 @@ class Rapport:
             encoder, interpreter = shared_encoder(), make_interpreter(settings, table)
             record = stack.enter_context(closing(Record(settings.home / "record.sqlite")))
             memory = stack.enter_context(closing(EpisodicMemory(record, settings.user)))
+            self.eyes = eyes = stack.enter_context(opened_eyes(self.simulator, settings, live))
             self._pilot = pilot = Pilot(
-                stack.enter_context(closing(Executor(self.simulator, floor, live))), table
+                stack.enter_context(closing(Executor(self.simulator, floor, live, eyes))), table
             )
             places, latent = (
-                Places(floor, Names(floor, encoder.is_word)),
+                Things(Names(floor, encoder.is_word), eyes),
                 weights.load(LatentEncoder(), settings.weights),
             )
             understanding = Understanding(encoder, latent, memory, interpreter, table, places, pilot)

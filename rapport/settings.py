@@ -38,12 +38,25 @@ class LlmSettings(Entry):
     fall_back: bool = True  # to the built-in parser, when no request gets through
 
 
+def _model_beside_file(name: str, info: ValidationInfo) -> str:
+    folder = _beside_file(Path(name), info)
+    return str(folder) if folder.is_dir() else name
+
+
+class VisionSettings(Entry):
+    """Each model is a name on the model hub, or a folder."""
+
+    sam: Annotated[str, AfterValidator(_model_beside_file)] = "facebook/sam-vit-base"
+    clip: Annotated[str, AfterValidator(_model_beside_file)] = "timm/ViT-B-16-SigLIP"
+
+
 class Settings(Entry):
     home: LocalPath = user_data_path("rapport")
     user: str = Field(default="default", min_length=1, max_length=100)
     world: Annotated[str, BeforeValidator(str), AfterValidator(_world_beside_file)] = "office"
     seed: int = Field(default=0, ge=0)
     weights: LocalPath | None = None
+    vision: VisionSettings = VisionSettings()
     skills: Annotated[
         tuple[LocalPath, ...], BeforeValidator(lambda v: [v] if isinstance(v, str | Path) else v)
     ] = ()

@@ -16,6 +16,8 @@ from rapport.agent.pilot import Motion, Pilot
 from rapport.agent.state import Event
 from rapport.agent.turn import Turn
 from rapport.control.floorplan import FloorPlan, Pose
+from rapport.control.sight import SEVERAL, Enquiry
+from rapport.control.skills import to_json
 from rapport.memory.encoder import SentenceEncoder
 
 # The turn as decided and, if the robot set off, the turn as it will have ended.
@@ -28,7 +30,7 @@ class Agent:
     ) -> None:
         self._conversation, self._pilot, self._floor, self._encoder = conversation, pilot, floor, encoder
         self._lock = threading.Lock()
-        self._outcomes = ThreadPoolExecutor(1, thread_name_prefix="outcomes")
+        self._outcomes = ThreadPoolExecutor(2, thread_name_prefix="outcomes")
 
     def listen(self, text: str, heard: float = 1.0) -> Callable[[], Decided]:
         """Obey any stop in `text` now, and return the rest of the turn, to be run on any thread."""
@@ -55,7 +57,7 @@ class Agent:
                 state = self._conversation.handle(event)
                 turn, motion = self._turn(state["turn"], arrived), state["decision"].motion
                 return turn, self._outcomes.submit(
-                    self._finish, turn, state["turn"], motion
+                    self._finish, event, turn, state["turn"], motion
                 ) if motion else None
         except BaseException:  # motion that was not recorded or reported must not go on
             self._pilot.stop()
@@ -67,19 +69,27 @@ class Agent:
         said = fields["reply"], fields["outcome"], round(fields["rho"], 4), fields["plan"]
         return Turn(*said, _in_degrees(pose), place, [place] if place else [], latency_ms, fields["trace"])
 
-    def _finish(self, turn: Turn, fields: dict[str, Any], motion: Motion) -> Turn:
+    def _finish(self, event: Event, turn: Turn, fields: dict[str, Any], motion: Motion) -> Turn:
         outcome = motion.outcome.result()
         reply = replies.sentences(
             fields.get("notice", ""), replies.report(motion.plan, motion.origin, outcome, self._floor)
         )
+        reopened = outcome.failure == SEVERAL and "plan" not in event
+        if reopened:
+            outcome = replace(outcome, status="stopped")
         with self._lock:
             self._conversation.handle(
                 Event(kind="outcome", turn=fields["id"], outcome=outcome.status, reply=reply)
             )
         pose, place = _in_degrees(outcome.pose), self._floor.room_at(outcome.pose.xy)
-        return replace(
-            turn, reply=reply, outcome=outcome.status, pose=pose, place=place, visited=list(outcome.visited)
-        )
+        answered = outcome.status == "done" and all(isinstance(step, Enquiry) for step in motion.plan)
+        turn = replace(turn, reply=reply, outcome="answered" if answered else outcome.status, pose=pose)
+        if reopened:  # the search for "the chair" found two, so the rest of the plan is grounded again
+            again, ending = self._decide(event | {"plan": to_json(outcome.rest)}, time.perf_counter())
+            again = ending.result() if ending else again
+            visited = [*outcome.visited, *again.visited[1:]]
+            return replace(again, visited=visited, latency_ms=turn.latency_ms)
+        return replace(turn, place=place, visited=list(outcome.visited))
 
 
 def _in_degrees(pose: Pose) -> tuple[float, float, float]:

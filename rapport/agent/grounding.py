@@ -8,11 +8,13 @@ from rapport.agent.habits import habit_odds
 from rapport.agent.language.interpreter import Reading
 from rapport.agent.language.quantities import quantity
 from rapport.agent.names import words_of
-from rapport.agent.places import COMPASS_DEG, Match, Places, Viewpoint
+from rapport.agent.places import COMPASS_DEG, Match, Viewpoint
 from rapport.agent.rooms import SUITABLE
 from rapport.agent.slots import place_fields
+from rapport.agent.things import Things
 from rapport.control.floorplan import Pose
 from rapport.control.routes import shortest_tour
+from rapport.control.sight import Sight
 from rapport.control.skills import branches
 from rapport.control.speech import Again, Allow, Answer, Ask, Chat, Decline, Need, Resume, Skip
 from rapport.control.steps import (
@@ -75,7 +77,7 @@ class _UngroundableError(Exception):
 
 
 class Grounder:
-    def __init__(self, places: Places, context: Context) -> None:
+    def __init__(self, places: Things, context: Context) -> None:
         self._places, self._floor, self._context = places, places.floor, context
 
     def candidates(self, readings: Sequence[Reading]) -> list[Reading]:
@@ -132,6 +134,8 @@ class Grounder:
             case Move() | Sidestep() | Turn() | Wait():
                 options = self._amounts(step)
                 yield from (_then(before, option, share=1 / len(options)) for option in options)
+            case _ if recast := self._places.recast(step, before.view):
+                yield from self._extended([before], recast)
             case _:
                 for placed, partial in self._placed(step, before):
                     yield from self._nested(placed, partial)
@@ -252,6 +256,6 @@ class Grounder:
 
 def _then(before: _Partial, *steps: Step, share: float = 1.0) -> _Partial:
     moved = before.moved or any(
-        isinstance(step, GoTo | Move | Sidestep | Arc | Patrol | Repeat) for step in steps
+        isinstance(step, GoTo | Move | Sidestep | Arc | Patrol | Repeat | Sight) for step in steps
     )
     return replace(before, steps=(*before.steps, *steps), probability=before.probability * share, moved=moved)

@@ -12,6 +12,8 @@ from rapport.agent.slots import rewritten
 from rapport.control.executor import Executor, Outcome
 from rapport.control.floorplan import Pose
 from rapport.control.routes import NORMAL_SPEED_M_S, speed_after
+from rapport.control.seeking import answers_from_map
+from rapport.control.sight import Enquiry
 from rapport.control.skills import SkillTable, excess, flattened
 from rapport.control.speech import Allow, Ask, Cancel, Chat, No, Resume, Skip, Stop, Yes
 from rapport.control.steps import Avoid, GoTo, Patrol, Speed, Step, Steps, amount, in_words, the
@@ -98,6 +100,10 @@ class Pilot:
         plan = tuple(step for step in plan if not isinstance(step, Allow | Skip | Resume))
         if all(isinstance(step, Avoid | Speed) for step in plan):
             return self._adjust(plan, lifted, skipped, resuming, stops_seen)
+        if (eyes := self._executor.eyes) and (answers := answers_from_map(plan, eyes, self.pose)):
+            return Decision("answered", sentences(*answers))
+        if all(isinstance(step, Enquiry) for step in plan) and joining == "replace":
+            joining = "first"  # a question does not call off the running plan
         unfinished = self._rest() if self.running or resuming else ()
         swapping = _without(unfinished, skipped, ()) != unfinished
         if not swapping and (not unfinished or (joining == "replace" and not resuming)):

@@ -12,6 +12,7 @@ from rapport.control.custom import CustomStep
 from rapport.control.driver import DISC_RADIUS_M, DISCS_M
 from rapport.control.floorplan import FloorPlan, Point, Pose, coordinates
 from rapport.control.motions import arc_pose
+from rapport.control.sight import Describe, Explore, Find, Sight
 from rapport.control.skills import excess
 from rapport.control.speech import Ask
 from rapport.control.steps import (
@@ -50,10 +51,10 @@ def rehearsed(plan: Steps, floor: FloorPlan, pose: Pose, speed_m_s: float, banne
 
 
 class _Rehearsal:
-    def __init__(self, floor: FloorPlan, pose: Pose, speed_m_s: float, banned: set[str]) -> None:
+    def __init__(self, floor: FloorPlan, pose: Pose, speed_m_s: float, banned: set[str], exact: bool = True) -> None:
         self._floor, self._speed_m_s, self._banned = floor, speed_m_s, banned
         self._pose = pose
-        self._exact = True  # after a walk to a room, the heading is not known until the robot is there
+        self._exact = exact  # after a walk to a room, the heading is not known until the robot is there
 
     def run(self, plan: Steps) -> Steps:
         done: list[Step] = []
@@ -110,6 +111,17 @@ class _Rehearsal:
                         )
                     )
                 return step.changed(steps=body)
+            case Find(targets=(place,)) | Explore(targets=(place,)) | Describe(targets=(place,)):
+                self._walk(place, self._banned)
+            case If(thing=str()):  # only a look will tell, so either branch has to be possible
+                branches = {
+                    name: _Rehearsal(self._floor, pose, self._speed_m_s, set(self._banned), False).run(steps)
+                    for name, steps in (("then", step.then), ("otherwise", step.otherwise))
+                }
+                self._exact = False
+                return step.changed(**branches)
+            case _ if isinstance(step, Sight):
+                self._exact = False
             case If():
                 holds = routes.holds(step, self._floor, pose.xy, self._speed_m_s, self._banned)
                 branch = "then" if holds else "otherwise"

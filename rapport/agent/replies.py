@@ -7,6 +7,7 @@ from rapport.agent.places import Places
 from rapport.control.executor import Outcome
 from rapport.control.floorplan import FloorPlan, Pose, coordinates
 from rapport.control.routes import is_at
+from rapport.control.sight import Sight
 from rapport.control.skills import flattened
 from rapport.control.speech import Decline, Remark
 from rapport.control.steps import Avoid, GoBack, GoTo, Move, Sidestep, Speed, Steps, Turn, Wait, amount, the
@@ -62,7 +63,7 @@ def report(plan: Steps, origin: Pose, outcome: Outcome, floor: FloorPlan) -> str
         return sentences(*outcome.notes, f"{been}I'm back {where}")
     if (
         isinstance(last, GoTo)
-        and last.target not in floor.rooms
+        and last.target not in (*floor.rooms, *floor.things)
         and is_at(floor, outcome.pose.xy, last.target)
     ):
         spot = coordinates(outcome.pose.xy, digits=1)
@@ -78,4 +79,5 @@ def report(plan: Steps, origin: Pose, outcome: Outcome, floor: FloorPlan) -> str
     elif not outcome.notes:
         done = "I've waited" if steps == [last] and isinstance(last, Wait) else "Done"
     repeated = any(note.startswith(f"I'm {where}") for note in outcome.notes)
+    repeated |= isinstance(last, Sight) and any(where in note for note in outcome.notes[-1:])
     return sentences(*outcome.notes, done, f"I'm {where}" * (not repeated))

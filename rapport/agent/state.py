@@ -18,6 +18,7 @@ class Event(TypedDict, total=False):
     text: str
     heard: float  # how surely the words were heard
     stops_seen: int
+    plan: list[dict[str, Any]]  # what is left of the request, when something seen on the way has reopened it
     turn: int
     outcome: str
     reply: str

@@ -7,14 +7,15 @@ import numpy as np
 from rapport.agent.beliefs import DESCRIBED_PLACE, Beliefs, gists_of, unit
 from rapport.agent.clarification import Clarification
 from rapport.agent.grounding import Context, Grounder
-from rapport.agent.language.interpreter import Interpreter, Reading, Situation
+from rapport.agent.language.interpreter import Interpretation, Interpreter, Reading, Situation
 from rapport.agent.names import words_of
 from rapport.agent.pilot import Pilot
-from rapport.agent.places import Places, Viewpoint
+from rapport.agent.places import Viewpoint
 from rapport.agent.questions import Question
 from rapport.agent.replies import NOT_UNDERSTOOD
 from rapport.agent.slots import Slot
 from rapport.agent.state import State, Task
+from rapport.agent.things import Things
 from rapport.control.skills import SkillTable, flattened
 from rapport.control.speech import Again, Answer, Decline, Need, Resume
 from rapport.control.steps import Avoid, Face, GoTo, in_words
@@ -33,7 +34,7 @@ class Understanding:
     memory: EpisodicMemory
     interpreter: Interpreter
     table: SkillTable
-    places: Places
+    places: Things
     pilot: Pilot
 
     def warm_up(self) -> None:
@@ -48,6 +49,8 @@ class Understanding:
         return {"recalled": self.memory.recall(*self._cue(state), _RECALLED_CHOICES, only_choices=True)}
 
     def interpret(self, state: State) -> State:
+        if plan := state["event"].get("plan"):
+            return {"interpretation": Interpretation([Reading(self.table.plan(plan), 1.0)])}
         task, running = state.get("task"), self.pilot.running
         episodes = (
             self.memory.recall(*self._cue(state), _RECALLED_FOR_LLM) if self.interpreter.uses_episodes else []

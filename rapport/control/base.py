@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from rapport.control.floorplan import Pose
+from rapport.perception.frame import Frame
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,15 @@ class Scan:
     pose: Pose
     ranges_m: np.ndarray
     max_m: float
+
+
+class Camera(Protocol):
+    @property
+    def time_s(self) -> float:
+        """The clock that its frames are stamped by."""
+
+    def capture(self, quick: bool = False) -> Frame:
+        """What is in view now. A `quick` frame is coarse, for tracking. It may be called from any thread."""
 
 
 class MobileBase(Protocol):

@@ -42,6 +42,10 @@ class Driver:
         return self.base.pose()
 
     @property
+    def room(self) -> str:
+        return str(self.floor.room_at(self.pose.xy))
+
+    @property
     def time_s(self) -> float:
         """Time spent on plans, by the robot's clock."""
         return self._ticks * self.base.period_s
@@ -56,6 +60,11 @@ class Driver:
             self._cancelled = True
             self.base.command(0, 0, 0)
 
+    def check(self) -> None:
+        """For waits in which no time passes on the robot's clock."""
+        if self._cancelled:
+            raise CancelledError
+
     def look(self) -> None:
         self.map_version += self.map.update(self.base.scan())
 
@@ -64,8 +73,7 @@ class Driver:
         if not math.isfinite(forward_m_s + left_m_s + left_rad_s):
             raise StepFailedError("it asked for a speed that is not a number")
         with self._command_lock:
-            if self._cancelled:
-                raise CancelledError
+            self.check()
             self.base.command(
                 min(max(forward_m_s, -MAX_BACKWARDS_M_S), MAX_SPEED_M_S),
                 min(max(left_m_s, -MAX_SIDEWAYS_M_S), MAX_SIDEWAYS_M_S),

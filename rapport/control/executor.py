@@ -10,6 +10,7 @@ from typing import Literal
 
 from rapport.control.base import MobileBase
 from rapport.control.driver import CancelledError, Driver, StepFailedError
+from rapport.control.eyes import Eyes
 from rapport.control.floorplan import FloorPlan, Pose
 from rapport.control.performer import Answerer, Performer
 from rapport.control.steps import Steps
@@ -28,8 +29,8 @@ class Outcome:
 class Executor:
     """With `live`, the robot's clock also runs between plans."""
 
-    def __init__(self, base: MobileBase, floor: FloorPlan, live: bool) -> None:
-        self.driver = Driver(base, floor)
+    def __init__(self, base: MobileBase, floor: FloorPlan, live: bool, eyes: Eyes | None = None) -> None:
+        self.driver, self.eyes = Driver(base, floor), eyes
         self._live = live
         self._jobs: SimpleQueue[tuple[Performer, Future[Outcome]] | None] = SimpleQueue()
         self._performer: Performer | None = None
@@ -48,7 +49,7 @@ class Executor:
         self.halt()
         self.driver.begin()
         self._performer, self._outcome = job = (
-            Performer(self.driver, plan, speed_m_s, banned, answer),
+            Performer(self.driver, plan, speed_m_s, banned, answer, self.eyes),
             Future[Outcome](),
         )
         self._jobs.put(job)

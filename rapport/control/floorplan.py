@@ -89,6 +89,8 @@ class FloorPlan:
     rooms: dict[str, Room]
     doors: tuple[Door, ...] = ()
     places: dict[str, Point] = field(default_factory=dict)
+    # Where the objects that the camera has named stand. The object map keeps it up to date.
+    things: dict[str, Point] = field(default_factory=dict, compare=False, repr=False)
     _door_distances: dict[frozenset[str], np.ndarray] = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
@@ -124,11 +126,13 @@ class FloorPlan:
         return next((name for name, room in self.rooms.items() if room.holds(point)), None)
 
     def point_of(self, name: str) -> Point:
-        """Where a room's middle, a place or `coordinates(...)` is."""
+        """Where a room's middle, a place, a thing or `coordinates(...)` is."""
         if name in self.rooms:
             return self.rooms[name].centre
         if name in self.places:
             return self.places[name]
+        if name in self.things:
+            return self.things[name]
         x, y = name.strip("()").split(",")
         return float(x), float(y)
 

@@ -1,6 +1,7 @@
 """Walking to a goal: plan, follow the path, and plan again round whatever turns up on it."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -18,6 +19,12 @@ _NO_WAY = "the way is blocked, and I found no other"
 
 def walk_to(driver: Driver, goal: str, speed_m_s: float) -> None:
     """Walk to a room, a place or coordinates. It may end short of a point that something stands on."""
+    walk_towards(driver, goal, speed_m_s, lambda: False)
+    driver.stand(SETTLE_S)
+
+
+def walk_towards(driver: Driver, goal: str, speed_m_s: float, interrupted: Callable[[], bool]) -> bool:
+    """Returns whether it arrived. Either way the robot is still in its stride."""
     floor, grid = driver.floor, driver.map
     extra = surcharges(floor, grid, driver.banned, driver.pose.xy)
     driver.look()
@@ -29,19 +36,22 @@ def walk_to(driver: Driver, goal: str, speed_m_s: float) -> None:
     for _ in range(_MAX_PLANS):
         if path is None:
             break
-        if _follow(driver, path, speed_m_s):
-            driver.stand(SETTLE_S)
-            return
+        if _follow(driver, path, speed_m_s, interrupted):
+            return True
+        if interrupted():
+            return False
         path = plan_path(floor, grid, driver.pose.xy, goal, extra)
     raise StepFailedError(_NO_WAY)
 
 
-def _follow(driver: Driver, path: np.ndarray, speed_m_s: float) -> bool:
-    """Returns False as soon as the map shows the path to be worse than it was planned."""
+def _follow(driver: Driver, path: np.ndarray, speed_m_s: float, interrupted: Callable[[], bool]) -> bool:
+    """Returns False if it is interrupted, or as soon as the map shows the path to be worse than it was planned."""
     planned = np.minimum(driver.map.clearance_at(path)[:, 0], ROOMY_M)
     version, at, watchdog = driver.map_version, 0, Watchdog(driver)
     cramped_until = 0  # the point on the path before which it will not try to turn on the spot again
     while (to_end := math.dist(driver.pose.xy, path[-1])) > ARRIVED_M or at < len(path) - 8:
+        if interrupted():
+            return False
         pose = driver.pose
         at += int(np.square(path[at : at + 10] - pose.xy).sum(1).argmin())
         if version != driver.map_version:

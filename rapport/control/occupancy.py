@@ -51,6 +51,12 @@ class OccupancyMap:
         grids = self.obstacles, self.clearance, self._from_walls
         return _integrate(*grids, x, y, scan.pose.yaw, scan.ranges_m / CELL_M, scan.max_m / CELL_M)
 
+    def block(self, points: np.ndarray) -> None:
+        """Mark points as occupied."""
+        cells = np.rint((points - self.origin) / CELL_M).astype(int)
+        self.obstacles[tuple(np.clip(cells, 0, np.array(self.obstacles.shape) - 1).T)] = True
+        np.minimum(self.clearance, distance_transform_edt(~self.obstacles) * CELL_M, out=self.clearance)
+
     def forget(self) -> None:
         self.obstacles[:] = False
         self.clearance[:] = self._from_walls

@@ -8,8 +8,11 @@ from contextlib import suppress
 from rapport.control import motions, routes
 from rapport.control.custom import CustomStep
 from rapport.control.driver import CancelledError, Driver, StepFailedError
+from rapport.control.eyes import Eyes
 from rapport.control.floorplan import coordinates, wrapped
 from rapport.control.navigation import walk_to
+from rapport.control.seeking import Seeker
+from rapport.control.sight import Sight
 from rapport.control.speech import Ask
 from rapport.control.steps import (
     MAX_DISTANCE_M,
@@ -41,9 +44,15 @@ Answerer = Callable[[Ask, float], str]
 
 class Performer:
     def __init__(
-        self, driver: Driver, plan: Steps, speed_m_s: float, banned: Iterable[str], answer: Answerer | None
+        self,
+        driver: Driver,
+        plan: Steps,
+        speed_m_s: float,
+        banned: Iterable[str],
+        answer: Answerer | None,
+        eyes: Eyes | None,
     ) -> None:
-        self._answer = answer
+        self._answer, self._eyes = answer, eyes
         self.speed_m_s = speed_m_s
         self.notes: list[str] = []  # sentences on what was measured, for the reply
         self._driver, self._banned = driver, set(banned)
@@ -112,20 +121,33 @@ class Performer:
             case Repeat():
                 return (*step.steps, step.changed(times=step.times - 1)) if step.times > 1 else step.steps
             case If():
-                holds = routes.holds(step, driver.floor, pose.xy, self.speed_m_s, self._banned)
+                if step.thing:
+                    holds = self._seeker().sees(step) != step.negated
+                else:
+                    holds = routes.holds(step, driver.floor, pose.xy, self.speed_m_s, self._banned)
                 self.notes.append(step.condition(holds))
                 return step.then if holds else step.otherwise
             case Ask() if self._answer:
                 self.notes.append(self._answer(step, self.speed_m_s))
             case CustomStep():
                 self.notes += filter(None, [step.perform(driver)])
+            case _ if isinstance(step, Sight):
+                self.notes.append(self._seeker().perform(step))
             case _:
                 raise StepFailedError("it is not a step that I can carry out")
         return None
 
+    def _seeker(self) -> Seeker:
+        if self._eyes is None:
+            raise StepFailedError("I have no camera")
+        return Seeker(self._driver, self._eyes, self.speed_m_s)
+
     def _go_to(self, goal: str, not_through: Iterable[str] = ()) -> None:
         driver = self._driver
         driver.banned = self._banned | set(not_through)
+        if goal in driver.floor.things:
+            self.notes.append(self._seeker().go_to(goal))
+            return
         walk_to(driver, goal, self.speed_m_s)
         short = math.dist(driver.pose.xy, driver.floor.point_of(goal))
         if goal not in driver.floor.rooms and short > _NEAR_ENOUGH_M:

@@ -44,6 +44,7 @@ def _through_table(value: Any, info: ValidationInfo) -> Any:
 
 Steps = tuple[Annotated[SerializeAsAny[Step], BeforeValidator(_through_table)], ...]
 Target = Annotated[str, Field(min_length=1, max_length=300, description="A place, in the person's words")]
+Thing = Annotated[str, Field(min_length=1, max_length=300, description="An object, in the person's words")]
 
 
 def amount(value: float, unit: str) -> str:
@@ -65,7 +66,7 @@ def in_words(steps: Steps) -> str:
     return ", then ".join(step.words() for step in steps) or "stay here"
 
 
-def _over(value: float | None, limit: float, unit: str, what: str) -> str | None:
+def over_limit(value: float | None, limit: float, unit: str, what: str) -> str | None:
     if value is None or abs(value) <= limit:
         return None
     return f"{amount(value, unit)} is more than my limit of {amount(limit, unit)} {what}"
@@ -125,7 +126,7 @@ class Move(Action):
         return "walk backwards" if self.way == "back" or (self.forward_m or 0) < 0 else "walk forward"
 
     def excess(self) -> str | None:
-        return _over(self.forward_m, MAX_DISTANCE_M, " m", "for one move")
+        return over_limit(self.forward_m, MAX_DISTANCE_M, " m", "for one move")
 
 
 class Sidestep(Action):
@@ -143,7 +144,7 @@ class Sidestep(Action):
         return "sidestep right" if self.way == "right" or (self.left_m or 0) < 0 else "sidestep left"
 
     def excess(self) -> str | None:
-        return _over(self.left_m, MAX_DISTANCE_M, " m", "for one move")
+        return over_limit(self.left_m, MAX_DISTANCE_M, " m", "for one move")
 
 
 class Turn(Action):
@@ -165,7 +166,7 @@ class Turn(Action):
         return "turn right" if self.way == "right" or (self.left_deg or 0) < 0 else "turn left"
 
     def excess(self) -> str | None:
-        return _over(self.left_deg, MAX_TURN_DEG, "°", "for one turn")
+        return over_limit(self.left_deg, MAX_TURN_DEG, "°", "for one turn")
 
 
 class Face(Action):
@@ -202,7 +203,7 @@ class Arc(Action):
     def excess(self) -> str | None:
         if not RADIUS_RANGE_M[0] <= self.radius_m <= RADIUS_RANGE_M[1]:
             return "I can walk circles with a radius of {:g} to {:g} m".format(*RADIUS_RANGE_M)
-        return _over(self.left_deg, MAX_TURN_DEG, "°", "for one arc")
+        return over_limit(self.left_deg, MAX_TURN_DEG, "°", "for one arc")
 
 
 class Wait(Action):
@@ -219,7 +220,7 @@ class Wait(Action):
         return "wait"
 
     def excess(self) -> str | None:
-        return _over(self.seconds, MAX_DURATION_S, " s", "for waiting")
+        return over_limit(self.seconds, MAX_DURATION_S, " s", "for waiting")
 
 
 class Speed(Action):
@@ -274,7 +275,7 @@ class Patrol(Action):
         return "patrol the rooms"
 
     def excess(self) -> str | None:
-        return _over(self.laps, MAX_REPEATS, " laps", "for a patrol") or _over(
+        return over_limit(self.laps, MAX_REPEATS, " laps", "for a patrol") or over_limit(
             self.seconds, MAX_DURATION_S, " s", "for a patrol"
         )
 
@@ -294,13 +295,14 @@ class Repeat(Action):
         return "repeat several times"
 
     def excess(self) -> str | None:
-        return _over(self.times, MAX_REPEATS, " times", "for repeats")
+        return over_limit(self.times, MAX_REPEATS, " times", "for repeats")
 
 
 class If(Action):
     """Choose by whether the target is within `metres`, `seconds` or nearer `than` another place.
 
-    With none of the three, by whether the robot is in the target. It is tested when the plan reaches it.
+    With `thing`, by whether the robot sees one in the target, a room or "here". With none of the four, by
+    whether the robot is in the target. It is tested when the plan reaches it.
     """
 
     skill: Literal["if"] = "if"
@@ -308,7 +310,8 @@ class If(Action):
     metres: float | None = None
     seconds: float | None = None
     than: Target | None = None
-    negated: bool = Field(default=False, description="Farther, longer, or not in the target")
+    thing: Thing | None = None
+    negated: bool = Field(default=False, description="Farther, longer, not in the target, or not there")
     then: Steps = ()
     otherwise: Steps = ()
     examples = ("if the lab is less than 10 m away go there, otherwise go to the lobby",)
@@ -317,6 +320,11 @@ class If(Action):
         """The condition in words or, in the past tense, what was `found` of it."""
         within, place = (found is not False) != self.negated, the(self.target)
         is_, am = ("is", "am") if found is None else ("was", "was")
+        if self.thing is not None:
+            there = f"{self.thing} in {place}"
+            if found is None:
+                return f"I {'do not see' if self.negated else 'see'} {there}"
+            return f"I {'saw' if within else 'did not see'} {there}"
         if self.than is not None:
             return f"{place} {is_} {'nearer' if within else 'no nearer'} than {the(self.than)}"
         if self.metres is None and self.seconds is None:

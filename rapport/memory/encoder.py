@@ -14,6 +14,7 @@ from tokenizers import Tokenizer
 from transformers import MPNetConfig, MPNetModel
 
 from rapport.errors import RapportError
+from rapport.precision import native_bfloat16
 
 MODEL = "sentence-transformers/all-mpnet-base-v2"
 WIDTH = 768
@@ -75,12 +76,6 @@ class SentenceEncoder:
         known.update({new[index]: encoded.vector for index, encoded in self.encode_all(new)})
         self._phrases = known
         return np.stack([known[text] for text in texts])
-
-
-def native_bfloat16() -> bool:
-    """Where the processor has it, bfloat16 is three times as fast. Where it is emulated, it is slower."""
-    capabilities = torch.cpu.get_capabilities()
-    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
 @cache

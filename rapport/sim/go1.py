@@ -14,7 +14,9 @@ JOINTS = tuple(f"{leg}_{joint}_joint" for leg in LEGS for joint in ("hip", "thig
 # From the URDF, in metres: each leg's hip in the trunk's frame, and the lengths that follow it.
 HIPS = np.array([[0.1881, -0.04675], [0.1881, 0.04675], [-0.1881, -0.04675], [-0.1881, 0.04675]])
 HIP_OFFSET_M, LINK_M, FOOT_RADIUS_M = 0.08, 0.213, 0.02
-HEIGHT_M = 0.55  # what it has to fit under, with a sensor mast
+# The camera is on a mast, from which it sees on to tables and counters. It looks a little down.
+CAMERA_M, CAMERA_PITCH_DEG, CAMERA_FOVY_DEG = np.array([0.1, 0.0, 0.79]), 16.0, 80.0
+HEIGHT_M = 1.1  # what it has to fit under, with the mast
 SERVO_KP, SERVO_KV = 120.0, 2.0
 
 # Geom groups, and the collision bits that let the robot touch the world but not itself.
@@ -49,6 +51,15 @@ def go1_spec(visuals: bool) -> mujoco.MjSpec:
             geom.group, geom.contype, geom.conaffinity = ROBOT_GROUP, 0, 1
         else:  # rotors and sensors, which lie inside the shell
             spec.delete(geom)
+    if visuals:
+        looks = {"contype": 0, "conaffinity": 0, "group": VISUAL_GROUP, "mass": 0, "rgba": _COLOURS["calf"]}
+        mast = [*CAMERA_M[:2], 0, *CAMERA_M]
+        spec.body("base").add_geom(
+            type=mujoco.mjtGeom.mjGEOM_CYLINDER, fromto=mast, size=[0.009, 0, 0], **looks
+        )
+        spec.body("base").add_geom(
+            type=mujoco.mjtGeom.mjGEOM_BOX, pos=CAMERA_M, size=[0.015, 0.06, 0.015], **looks
+        )
     for name in JOINTS:
         joint = spec.joint(name)
         joint.armature, joint.frictionloss = 0.01, 0.0

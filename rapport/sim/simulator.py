@@ -2,6 +2,7 @@
 
 import math
 import time
+from typing import NamedTuple
 
 import mujoco
 import numpy as np
@@ -11,7 +12,9 @@ from rapport.control.floorplan import Pose
 from rapport.errors import RapportError
 from rapport.sim.gait import LYING_M, STANDING_M, Trot
 from rapport.sim.go1 import OBSTACLE_GROUP
+from rapport.sim.people import walkers
 from rapport.sim.scene import RUG_M, STEP_S, build_model
+from rapport.sim.scenery import yaw_wxyz
 from rapport.sim.world import World
 
 _STEPS_PER_CONTROL = 10
@@ -19,6 +22,14 @@ _RAYS, _RANGE_M, _NOISE_M = 240, 3.5, 0.005
 _BEARINGS = np.linspace(0, math.tau, _RAYS, endpoint=False)
 _OBSTACLES_ONLY = (np.arange(mujoco.mjNGROUP) == OBSTACLE_GROUP).astype(np.uint8)
 _STILL = (0.0, 0.0, 0.0)
+
+
+class Snapshot(NamedTuple):
+    """What a camera needs of one moment. It is replaced whole, so any thread may read it."""
+
+    time_s: float
+    root: list[float]  # the trunk's position, and its orientation as wxyz
+    people: list[Pose]
 
 
 class Simulator:
@@ -38,10 +49,11 @@ class Simulator:
         self._obstacle = self.model.geom_group == OBSTACLE_GROUP
         self._velocity = _STILL
         self._pose = start = world.start_pose
-        half_yaw = start.yaw / 2
         stance = self._gait.targets(_STILL, _STILL)[0]
-        self.data.qpos[:] = [*start.xy, STANDING_M, math.cos(half_yaw), 0, 0, math.sin(half_yaw), *stance]
+        self.data.qpos[:] = [*start.xy, STANDING_M, *yaw_wxyz(start.yaw), *stance]
         mujoco.mj_forward(self.model, self.data)
+        self.people = walkers(world, self.model, self.data)
+        self.snapshot = Snapshot(0.0, self.data.qpos[:7].tolist(), [person.pose for person in self.people])
         if self._touching():
             raise RapportError(
                 f"start: at {list(start.xy)} the robot, 0.65 m long, would be in a wall or an object."
@@ -59,6 +71,11 @@ class Simulator:
 
     def set_height(self, height_m: float) -> None:
         self._gait.wanted_height_m = min(max(height_m, LYING_M), STANDING_M)
+
+    def beckon(self) -> None:
+        """People near by hear that the robot is ready to follow."""
+        for person in self.people:
+            person.beckon(self._pose)
 
     def scan(self) -> Scan:
         """Objects are solid down to the floor, so one low, level ring of rays meets them all."""
@@ -86,11 +103,16 @@ class Simulator:
 
     def step(self) -> None:
         model, data, before = self.model, self.data, self._pose
+        for at, person in enumerate(self.people):
+            if person.walking:
+                person.step(self.period_s, before)
+                data.mocap_pos[at, :2], data.mocap_quat[at] = person.pose.xy, yaw_wxyz(person.pose.yaw)
         ctrl = data.ctrl
         for targets in self._gait.targets(self.velocity_command, self._velocity):
             ctrl[:] = targets
             mujoco.mj_step(model, data)
-        x, y, _, qw, qx, qy, qz = data.qpos[:7].tolist()
+        x, y, _, qw, qx, qy, qz = root = data.qpos[:7].tolist()
+        self.snapshot = Snapshot(data.time, root, [person.pose for person in self.people])
         self._pose = Pose(x, y, math.atan2(2 * (qw * qz + qx * qy), 1 - 2 * (qy * qy + qz * qz)))
         forward, left = before.relative((x, y))
         turned = math.remainder(self._pose.yaw - before.yaw, math.tau)

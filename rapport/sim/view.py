@@ -22,6 +22,7 @@ def picture(simulator: Simulator, close_up: bool = False, size: Sequence[int] = 
     model.vis.global_.offwidth, model.vis.global_.offheight = size
     data = mujoco.MjData(model)
     data.qpos[:] = simulator.data.qpos
+    data.mocap_pos[:], data.mocap_quat[:] = simulator.data.mocap_pos, simulator.data.mocap_quat
     mujoco.mj_forward(model, data)
     camera, pose = mujoco.MjvCamera(), simulator.pose()
     if close_up:

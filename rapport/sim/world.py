@@ -4,7 +4,7 @@ import math
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -22,6 +22,7 @@ from rapport.sim.furniture import KINDS, colour_rgb
 
 BUILT_IN = Path(__file__).with_name("worlds")
 MAX_ROOMS, MAX_OBJECTS, MAX_SIDE_M, MAX_MESH_MB = 200, 2000, 120, 50
+_SIZES = {"small": 0.75, "medium": 1.0, "big": 1.3, "large": 1.3}
 
 Name = Annotated[str, Field(min_length=1, max_length=80, pattern=r"^[^(]*\w")]
 
@@ -56,6 +57,14 @@ class DoorEntry(Entry):
     width: float = Field(default=1.0, gt=0)
 
 
+class Walk(Entry):
+    to: tuple[Name | tuple[float, float], ...] = Field(min_length=1, max_length=200)
+    speed_m_s: float = Field(default=0.6, ge=0.05, le=2)
+    when: Literal["start", "followed"] = "start"  # `followed`: once the robot is ready to follow
+    wait_s: float = Field(default=0.0, ge=0)  # before setting off
+    repeat: bool = False  # back and forth
+
+
 class ObjectEntry(Entry):
     kind: str | None = None
     colour: str | None = None
@@ -63,6 +72,10 @@ class ObjectEntry(Entry):
     texture: File | None = None
     at: tuple[float, ...] = Field(min_length=2, max_length=3)
     yaw_deg: float = 0.0
+    size: Annotated[float, BeforeValidator(lambda v: _SIZES.get(str(v).lower(), v))] = Field(
+        1.0, ge=1e-3, le=10
+    )
+    walk: Annotated[Walk | None, BeforeValidator(lambda v: {"to": v} if isinstance(v, list) else v)] = None
 
     @field_validator("kind")
     @classmethod
@@ -100,6 +113,25 @@ class World(Entry):
         doors = tuple(_door(at, entry, rooms) for at, entry in enumerate(self.doors))
         return FloorPlan(rooms, doors, self.places)
 
+    @cached_property
+    def positions(self) -> list[tuple[float, float, float]]:
+        """Of the objects. A mug or the like that is given no height rests on any table or counter under it."""
+        built_in = [(entry, KINDS[str(entry.kind)]) for entry in self.objects if not entry.mesh]
+        surfaces = [(entry, kind.bounds[1] * entry.size) for entry, kind in built_in if kind.surface]
+
+        def height(entry: ObjectEntry) -> float:
+            if len(entry.at) == 3 or entry.mesh or not KINDS[str(entry.kind)].portable:
+                return (*entry.at, 0.0)[2]
+            tops = [0.0]
+            for under, corner in surfaces:
+                frame = Pose(under.at[0], under.at[1], math.radians(under.yaw_deg))
+                forward, left = frame.relative((entry.at[0], entry.at[1]))
+                if abs(forward) < corner[0] and abs(left) < corner[1]:
+                    tops.append(float(corner[2]) + (*under.at, 0.0)[2])
+            return max(tops)
+
+        return [(entry.at[0], entry.at[1], height(entry)) for entry in self.objects]
+
     @property
     def start_pose(self) -> Pose:
         x, y, yaw_deg = (*(self.start or next(iter(self.floor.rooms.values())).centre), 0.0)[:3]
@@ -120,6 +152,15 @@ class World(Entry):
             raise ValueError(f"'{twice}' names two rooms or places")
         points = {f"places.{name}": at for name, at in self.places.items()} | {"start": self.start_pose.xy}
         points |= {f"objects.{index}": (item.at[0], item.at[1]) for index, item in enumerate(self.objects)}
+        for index, item in enumerate(self.objects):
+            for number, stop in enumerate(item.walk.to if item.walk else ()):
+                where, known = f"objects.{index}.walk.{number}", [*self.rooms, *self.places]
+                if not isinstance(stop, str):
+                    points[where] = stop
+                elif stop not in known:
+                    raise ValueError(
+                        f"{where}: '{stop}' is not a room or a place. {choices_hint(stop, known)}"
+                    )
         for where, point in points.items():
             if floor.room_at(point) is None:
                 raise ValueError(f"{where}: {list(point)} is not in any room")

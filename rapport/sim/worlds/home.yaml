@@ -42,21 +42,33 @@ objects:
   - {kind: sink, at: [11.2, 0.35], yaw_deg: 90}
   - {kind: counter, at: [13.6, 2.6], yaw_deg: 180}
   - {kind: mug, colour: blue, at: [12.2, 0.5, 0.9]}
+  - {kind: stove, at: [13.6, 1.5], yaw_deg: 180}
+  - {kind: microwave, at: [13.65, 2.95], yaw_deg: 180}
+  - {kind: kettle, at: [13.6, 2.2]}
   - {kind: bin, at: [10.4, 0.4]}
   - {kind: plant, at: [10.3, 6]}
   - {kind: backpack, colour: green, at: [1.4, 6.05], yaw_deg: -90}
   - {kind: bed, at: [1.1, 9]}
   - {kind: lamp, at: [0.35, 10.15]}
-  - {kind: shelf, at: [3.4, 10.25], yaw_deg: -90}
+  - {kind: wardrobe, at: [3.4, 10.1], yaw_deg: -90}
+  - {kind: nightstand, at: [0.3, 7.9]}
+  - {kind: teddy bear, at: [0.3, 7.9]}
   - {kind: toilet, at: [4.8, 10.05], yaw_deg: -90}
   - {kind: sink, at: [6.5, 9.5], yaw_deg: 180}
+  - {kind: bathtub, at: [4.65, 8.3]}
   - {kind: bed, colour: olive, at: [9.7, 9.4], yaw_deg: -90}
   - {kind: chair, colour: white, at: [7.3, 10], yaw_deg: -45}
+  - {kind: suitcase, at: [10.3, 7], yaw_deg: 180}
   - {kind: desk, at: [12.3, 10.05], yaw_deg: -90}
   - {kind: laptop, at: [12.3, 10, 0.74], yaw_deg: -90}
-  - {kind: chair, colour: black, at: [12, 9.4], yaw_deg: 90}
+  - {kind: office chair, at: [12, 9.3], yaw_deg: 90}
   - {kind: shelf, at: [13.75, 8.2], yaw_deg: 180}
   - {kind: sink, at: [14.7, 2.85], yaw_deg: 90}
-  - {kind: box, at: [16.05, 2.95]}
+  - {kind: washing machine, at: [15.4, 2.9], yaw_deg: 90}
+  - {kind: box, at: [16.1, 2.95]}
   - {kind: fire extinguisher, at: [16.25, 4]}
+  - kind: person
+    at: [1.6, 4.85]
+    yaw_deg: 30
+    walk: {to: [living room, [8, 3.3], [11.5, 2]], when: followed}
 start: [3, 5.4, 0]

@@ -46,6 +46,7 @@ objects:
   - {kind: counter, at: [15.3, 10.6], yaw_deg: -90}
   - {kind: sink, at: [14.1, 10.65], yaw_deg: -90}
   - {kind: mug, colour: red, at: [15.1, 10.5, 0.9]}
+  - {kind: microwave, at: [15.75, 10.65], yaw_deg: -90}
   - {kind: table, at: [16.45, 8.2]}
   - {kind: bottle, at: [16.4, 8.3, 0.74]}
   - {kind: bin, colour: green, at: [13.4, 10.6]}
@@ -57,6 +58,7 @@ objects:
   - {kind: desk, colour: white, at: [9.4, 0.5], yaw_deg: 90}
   - {kind: desk, colour: white, at: [11.2, 0.5], yaw_deg: 90}
   - {kind: laptop, at: [9.4, 0.5, 0.74], yaw_deg: 90}
+  - {kind: monitor, at: [11.2, 0.45], yaw_deg: 90}
   - {kind: cone, at: [9.6, 2.6]}
   - {kind: box, at: [13.5, 0.5]}
   - {kind: ball, at: [12.7, 1.7]}
@@ -71,4 +73,8 @@ objects:
   - {kind: box, at: [3.5, 0.5]}
   - {kind: box, at: [3.5, 1.1], yaw_deg: 20}
   - {kind: box, at: [1.2, 0.4]}
+  - kind: person
+    at: [3.5, 7.4]
+    yaw_deg: -130
+    walk: {to: [[7, 5.5], [11.5, 7.6], [15, 9]], when: followed}
 start: [2, 5.5, 0]
