@@ -15,7 +15,19 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-setup: .venv/installed
+setup: .venv/installed .venv/opengl
+
+# The camera draws with OpenGL. Where there is none, Mesa's software renderer is installed if that needs no
+# password. Otherwise the trial says what to install, and Rapport runs without sight.
+MESA := libegl1 libgl1 libgl1-mesa-dri
+ROOT := $(if $(filter 0,$(shell id -u)),,sudo -n)
+
+.venv/opengl: .venv/installed
+	@if ! $(BIN)/python -m rapport.opengl >/dev/null 2>&1 && command -v apt-get >/dev/null; then \
+		echo "The camera needs OpenGL. Installing $(MESA)." >&2; \
+		$(ROOT) apt-get update -qq >&2 && $(ROOT) apt-get install -qq --yes $(MESA) >&2 || true; \
+	fi
+	@if $(BIN)/python -m rapport.opengl >/dev/null; then touch $@; fi
 
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Rapport needs Python 3.11 or newer. Name one with: make PYTHON=python3.12")'

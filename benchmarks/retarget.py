@@ -10,7 +10,6 @@ import os
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import argparse
-import multiprocessing
 import subprocess
 import sys
 import tempfile
@@ -19,10 +18,10 @@ import tracemalloc
 from pathlib import Path
 
 import numpy as np
-import retarget_gmr as gmr
 
-from rapport.control.humanoid import Motion, load_robot, make_targets, measure, read_motion, retarget, solve
+from rapport.control.humanoid import load_robot, make_targets, measure, read_motion, retarget, solve
 from rapport.control.humanoid.threads import usable_cores
+from rapport.evaluation.reactions.gmr import Gmr
 
 MEASURES = {"key_point_error_m": 100, "foot_slide_m_s": 100, "jerk_rad_s3": 1}
 
@@ -47,33 +46,15 @@ def table(title, *columns):
     row(*["---"] * len(columns))
 
 
-def start_worker(name):
-    global MODEL
-    MODEL = gmr.model_with_sites(load_robot(name))
-
-
-def gmr_clip(job):
-    start = time.perf_counter()
-    return gmr.solve_clip(MODEL, *job), time.perf_counter() - start
-
-
-def run_gmr(name, targets, first_poses, cores):
-    """One process a core. Time spent waiting for the longest clip is not held against it."""
-    jobs = list(zip(gmr.clips(targets), first_poses, strict=True))
-    order = sorted(range(len(jobs)), key=lambda clip: -len(jobs[clip][0]))
-    with multiprocessing.get_context("spawn").Pool(cores, start_worker, (name,)) as pool:
-        done = dict(zip(order, pool.map(gmr_clip, [jobs[clip] for clip in order], chunksize=1), strict=True))
-    qpos, seconds = zip(*(done[clip] for clip in range(len(jobs))), strict=True)
-    return np.concatenate(qpos), sum(seconds) / cores
-
-
 def compare(name, motions, cores):
     robot = load_robot(name)
     solve(make_targets(motions, robot), robot)
     targets, targets_s = timed(lambda: make_targets(motions, robot), 9)
     ours, ours_s = timed(lambda: solve(targets, robot, threads=cores), 9)
     # GMR starts each clip from our first pose, so it loses nothing to a cold start.
-    theirs, theirs_s = run_gmr(name, targets, ours[targets.time.starts[:-1]], cores)
+    with Gmr(robot, cores) as gmr:
+        clips, theirs_s = gmr.solve(targets, ours[targets.time.starts[:-1]])
+    theirs = np.concatenate(clips)
     frames, by_clip = targets.time.frames, []
     for method, qpos, seconds in (("Rapport", ours, ours_s), ("GMR", theirs, theirs_s)):
         qualities = measure(qpos, targets, robot)
@@ -126,21 +107,6 @@ def whole_job(path, label, out):
     row(label, f"{path.stat().st_size / 1e6:.1f}", *times, f"{peak / 1e6:.0f}")
 
 
-def windows(motion, fps, cores):
-    """Sixteen candidates of ten frames at 10 a second, which carry on from 0.2 s that are committed."""
-    robot, step = load_robot("g1"), round(motion.fps / 10)
-    history = retarget(motion, robot, fps=fps).qpos[: round(0.2 * fps)]
-
-    def prepare():
-        cuts = [{part: track[k::step][:10] for part, track in motion.tracks.items()} for k in range(16)]
-        return make_targets([Motion(tracks, 10) for tracks in cuts], robot, fps)
-
-    targets, targets_s = timed(prepare, 21)
-    qpos, solve_s = timed(lambda: solve(targets, robot, history, cores), 21)
-    _, measure_s = timed(lambda: measure(qpos, targets, robot, cores), 21)
-    row(fps, *(f"{1000 * seconds:.1f}" for seconds in (targets_s, solve_s, measure_s)))
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("clips", type=Path)
@@ -173,9 +139,6 @@ def main():
         print(
             f"\nThe whole folder in one command: {timed(lambda: command(options.clips, '--out', scratch), 3)[1]:.2f} s"
         )
-    table("16 candidate windows on G1, in ms", "Robot's frames/s", "Targets", "Solve", "Measure")
-    for fps in (10, 50):
-        windows(read_motion(largest), fps, options.cores)
 
 
 if __name__ == "__main__":

@@ -77,6 +77,14 @@ def text_to_plan(settings: Settings) -> Callable[[str], dict[str, Any]]:
     return read
 
 
+def simulated(world: str, seed: int = 0, live: bool = False) -> Simulator:
+    loaded = load_world(world)
+    try:
+        return Simulator(loaded, seed, live)
+    except RapportError as error:
+        raise RapportError(f"{world}: {error}") from error
+
+
 @contextmanager
 def opened_eyes(simulator: Simulator, settings: Settings, live: bool = False) -> Iterator[Eyes]:
     """The camera starts, and the models load, when a step first needs them."""
@@ -98,12 +106,9 @@ class Rapport:
 
     def __init__(self, *, config: str | Path | None = None, live: bool = False, **options: Any) -> None:
         self.settings = settings = load_settings(config, **options)
-        world, table = load_world(settings.world), load_skills(settings.skills)
+        self.simulator = simulated(settings.world, settings.seed, live)
+        world, table = self.simulator.world, load_skills(settings.skills)
         self.floor = floor = world.floor
-        try:
-            self.simulator = Simulator(world, settings.seed, live)
-        except RapportError as error:
-            raise RapportError(f"{settings.world}: {error}") from error
         self._ending: Future[Turn] | None = None
         with ExitStack() as stack:
             stack.enter_context(_locked(settings.home))

@@ -1,30 +1,39 @@
-"""An offscreen OpenGL context for MuJoCo."""
+"""An offscreen OpenGL context for MuJoCo. Run as a module, it tries one out."""
 
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import mujoco
 
 from rapport.errors import RapportError
 
 
+def _started(width: int, height: int) -> Any:
+    """On Linux, unless MUJOCO_GL says otherwise: EGL, which needs no display, and failing that the desktop's."""
+    if sys.platform == "linux" and not os.environ.get("MUJOCO_GL"):
+        try:
+            from mujoco.egl import GLContext
+
+            return GLContext(width, height)
+        except Exception:  # PyOpenGL reports a missing library in several ways
+            if not os.environ.get("DISPLAY"):
+                raise
+    return mujoco.GLContext(width, height)
+
+
 @contextmanager
 def drawing(model: mujoco.MjModel) -> Iterator[mujoco.MjrContext]:
-    """On Linux this uses EGL, which needs no display, unless MUJOCO_GL says otherwise."""
     try:
-        if sys.platform == "linux" and not os.environ.get("MUJOCO_GL"):
-            from mujoco.egl import GLContext
-        else:
-            GLContext = mujoco.GLContext
-        gl = GLContext(model.vis.global_.offwidth, model.vis.global_.offheight)
+        gl = _started(model.vis.global_.offwidth, model.vis.global_.offheight)
         gl.make_current()
         context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_100)
     except Exception as error:
         raise RapportError(
-            f"Drawing needs OpenGL, which did not start ({error}). On Debian or Ubuntu, install libegl1, "
-            "libgl1 and libgl1-mesa-dri; or choose a back end with MUJOCO_GL."
+            f"Drawing needs OpenGL, which did not start ({' '.join(str(error).split())}). On Debian or Ubuntu, "
+            "install libegl1, libgl1 and libgl1-mesa-dri; or choose a back end with MUJOCO_GL."
         ) from error
     try:
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, context)
@@ -32,3 +41,13 @@ def drawing(model: mujoco.MjModel) -> Iterator[mujoco.MjrContext]:
     finally:
         context.free()
         gl.free()
+
+
+if __name__ == "__main__":
+    try:
+        with drawing(mujoco.MjModel.from_xml_string("<mujoco/>")):
+            from OpenGL import GL
+
+            print(f"drawing with {GL.glGetString(GL.GL_RENDERER).decode()}")
+    except RapportError as failure:
+        sys.exit(str(failure))

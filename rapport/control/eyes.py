@@ -20,6 +20,7 @@ from rapport.errors import RapportError
 from rapport.perception.frame import Frame
 from rapport.perception.objectmap import ObjectMap
 from rapport.perception.objects import MapObject
+from rapport.perception.photographs import write_picture
 from rapport.perception.pipeline import Perception
 from rapport.perception.regions import Region, Walls, propose
 from rapport.perception.store import MapStore
@@ -114,11 +115,7 @@ class Eyes:
     def photograph(self, driver: Driver) -> Path:
         def work() -> Path:
             path = self._photos / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}.jpg"
-            try:
-                self._photos.mkdir(exist_ok=True)
-                Image.fromarray(self.camera.capture().colour).save(path, quality=90)
-            except OSError as error:
-                raise RapportError(f"{path} cannot be written: {error.strerror}") from error
+            write_picture(Image.fromarray(self.camera.capture().colour), path)
             return path
 
         return self._finished(driver, work)

@@ -13,9 +13,8 @@ from safetensors.numpy import load_file, save_file
 
 from rapport.downloads import cache_dir
 from rapport.errors import RapportError
-from rapport.perception.models import model_folder, placement
+from rapport.perception.models import CLIP_WEIGHTS, model_folder, placement
 
-WEIGHTS = "open_clip_model.safetensors"
 _TEMPLATE = "a photo of a {}."
 _BATCH = 16
 
@@ -23,7 +22,7 @@ _BATCH = 16
 class Embedder:
     def __init__(self, name: str) -> None:
         self._device, self._dtype = placement()
-        source = f"local-dir:{model_folder(name, WEIGHTS)}"
+        source = f"local-dir:{model_folder(name, CLIP_WEIGHTS)}"
         try:
             model = open_clip.create_model(source, require_pretrained=True)
             self._tokenizer = open_clip.get_tokenizer(source)

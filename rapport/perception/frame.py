@@ -6,6 +6,9 @@ from functools import cached_property
 import numpy as np
 from numba import njit
 
+# The orientation of a camera that looks along x, with z up.
+LEVEL = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
+
 
 @dataclass(frozen=True)
 class Frame:

@@ -12,9 +12,8 @@ from segment_anything.utils.amg import calculate_stability_score
 from torch.nn.functional import interpolate
 
 from rapport.errors import RapportError
-from rapport.perception.models import model_folder, placement
+from rapport.perception.models import SAM_WEIGHTS, model_folder, placement
 
-WEIGHTS = "model.safetensors"
 _MEAN, _DEVIATION = torch.tensor([123.675, 116.28, 103.53]), torch.tensor([58.395, 57.12, 57.375])
 _VARIANTS = {768: "vit_b", 1024: "vit_l", 1280: "vit_h"}
 _PROMPTS_AT_ONCE = 64
@@ -60,7 +59,7 @@ def load_sam(name: str) -> Sam:
     """The stock model, in float32."""
     weights = {}
     try:
-        for key, tensor in load_file(model_folder(name, WEIGHTS) / WEIGHTS).items():
+        for key, tensor in load_file(model_folder(name, SAM_WEIGHTS) / SAM_WEIGHTS).items():
             for old, new in _RENAMES.items():
                 key = re.sub(old, new, key)
             weights[key] = tensor

@@ -9,6 +9,7 @@ from huggingface_hub import snapshot_download
 from rapport.errors import RapportError
 from rapport.precision import native_bfloat16
 
+SAM_WEIGHTS, CLIP_WEIGHTS = "model.safetensors", "open_clip_model.safetensors"
 _FILES = ["*.json", "*.txt", "*model.safetensors"]  # never a pickle
 
 

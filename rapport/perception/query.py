@@ -44,7 +44,7 @@ _PEOPLE = set("me people persons someone somebody anyone anybody men women guy l
 _ANYTHING = {"", "thing", "object", "item", "anything", "something", "furniture", "stuff"}
 _HERE = re.compile(r" (?:(?:to|near|by|from) (?:you|here|me)|on the (?:floor|ground))$")
 _SIDE = re.compile(r"(.*) (?:on|to) (?:the|your) (left|right)$")
-_SYNONYMOUS = 0.93  # the cosine of two names for one thing
+SYNONYMOUS = 0.93  # the cosine of two names for one thing
 _OPEN_MATCH = 0.8
 
 
@@ -100,7 +100,7 @@ class Wanted:
             return 0.0
         vector, cosines = scorer(self.noun)
         return float(
-            expit(vector @ one.appearance.embedding - logsumexp(one.appearance.scores[cosines < _SYNONYMOUS]))
+            expit(vector @ one.appearance.embedding - logsumexp(one.appearance.scores[cosines < SYNONYMOUS]))
         )
 
 

@@ -14,14 +14,13 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from rapport.errors import RapportError
-from rapport.perception.frame import Frame
+from rapport.perception.frame import LEVEL, Frame
 from rapport.sim.go1 import CAMERA_FOVY_DEG, CAMERA_M, CAMERA_PITCH_DEG
 from rapport.sim.rendering import MAX_SIZE, Shot
 from rapport.sim.simulator import Simulator, Snapshot
 
 _QUICK_SIZE = (320, 240)
-_LEVEL = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
-_BODY_FROM_CAMERA = Rotation.from_euler("y", CAMERA_PITCH_DEG, degrees=True).as_matrix() @ _LEVEL
+_BODY_FROM_CAMERA = Rotation.from_euler("y", CAMERA_PITCH_DEG, degrees=True).as_matrix() @ LEVEL
 
 
 class MastCamera:

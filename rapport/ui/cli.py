@@ -6,15 +6,23 @@ import typer
 
 from rapport.errors import RapportError
 from rapport.ui.commands.chat import chat
+from rapport.ui.commands.doctor import doctor
+from rapport.ui.commands.evaluate import evaluate
+from rapport.ui.commands.look import look
 from rapport.ui.commands.parse import parse
+from rapport.ui.commands.react import react
 from rapport.ui.commands.retarget import retarget
 from rapport.ui.commands.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(chat)
 app.command()(parse)
+app.command()(look)
 app.command()(retarget)
+app.command()(doctor)
+app.command()(react)
 app.add_typer(train, name="train")
+app.add_typer(evaluate, name="eval")
 
 
 @app.callback()
