@@ -1,15 +1,16 @@
 """Which files a batch reads, and where each one's results go."""
 
 import os
-import zipfile
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rapport.control.humanoid.motion.files import READERS
-from rapport.control.humanoid.result import WRITERS
+from rapport.control.humanoid.motion.files import READERS, arrays_in, motion_files
+from rapport.control.humanoid.result import FILMS, WRITERS
 from rapport.errors import RapportError, choices_hint
+
+Finder = Callable[[Path], Iterable[Path]]
+"""Lists a folder's inputs."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Job:
 
 
 def plan_jobs(
-    inputs: Sequence[Path], out: Path | None, formats: Sequence[str], video: Path | None, robot: str
+    inputs: Sequence[Path], out: Path | None, formats: Sequence[str], video: Path | None, robot: str, find: Finder = motion_files
 ) -> list[Job]:
     """No result takes the place of an input, or of another result."""
     suffixes = ["." + name.lower().lstrip(".") for name in formats]
@@ -28,9 +29,9 @@ def plan_jobs(
             raise RapportError(
                 f"--format: '{suffix[1:]}' is not known. {choices_hint(suffix[1:], (s[1:] for s in WRITERS))}"
             )
-    if video and video.suffix.lower() not in (".mp4", ".gif"):
+    if video and video.suffix.lower() not in FILMS:
         raise RapportError(f"--video: {video} must end in .mp4 or .gif.")
-    sources = _named_sources(inputs)
+    sources = _named_sources(inputs, find)
     one_file = out is not None and bool(out.suffix[1:2].isalpha()) and not out.is_dir()
     if len(sources) > 1 and (video or (one_file and out and out.suffix.lower() in WRITERS)):
         raise RapportError(
@@ -58,13 +59,13 @@ def plan_jobs(
     return jobs
 
 
-def _named_sources(inputs: Sequence[Path]) -> dict[Path, Path]:
+def _named_sources(inputs: Sequence[Path], find: Finder) -> dict[Path, Path]:
     """Each motion file, with its results' name: its path within the folder that it was found in."""
     sources = {}
     for given in inputs:
         if not given.is_dir():
             sources[given] = Path(given.stem)
-        elif found := sorted(_motion_files(given)):
+        elif found := sorted(find(given)):
             sources |= {path: path.relative_to(given).with_suffix("") for path in found}
         else:
             raise RapportError(f"{given}: this folder has no motion files ({', '.join(READERS)}).")
@@ -75,31 +76,12 @@ def _named_sources(inputs: Sequence[Path]) -> dict[Path, Path]:
     return sources
 
 
-def _motion_files(folder: Path) -> Iterator[Path]:
-    for path in folder.rglob("*"):
-        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-        if (
-            path.suffix.lower() in READERS
-            and path.is_file()
-            and not hidden
-            and "qpos" not in _arrays_in(path)
-        ):
-            yield path
-
-
-def _arrays_in(path: Path) -> list[str]:
-    if path.suffix.lower() == ".npz":
-        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-            return [Path(name).stem for name in archive.namelist()]
-    return []
-
-
 def _check_clashes(jobs: list[Job]) -> None:
     sources = {job.source.resolve() for job in jobs}
     taken: dict[Path, Path] = {}
     for job in jobs:
         for output in job.outputs:
-            if output.resolve() in sources or "joints" in _arrays_in(output):
+            if output.resolve() in sources or "joints" in arrays_in(output):
                 raise RapportError(
                     f"{output}: the result would replace this human motion. Choose another --out."
                 )

@@ -61,6 +61,13 @@ class Quality:
 
 def measure(qpos: np.ndarray, targets: Targets, robot: Robot, threads: int | None = None) -> list[Quality]:
     """The quality of each clip in a batch, whose frames `qpos` holds end to end at the targets' rate."""
+    return inspect(qpos, targets, robot, threads)[0]
+
+
+def inspect(
+    qpos: np.ndarray, targets: Targets, robot: Robot, threads: int | None = None
+) -> tuple[list[Quality], Survey]:
+    """As `measure`, with what MuJoCo saw."""
     clock = _Clock(targets)
     finite = np.isfinite(qpos).all(axis=1)
     qpos = clock.poses(np.where(finite[:, None], qpos, robot.rest_qpos))
@@ -98,7 +105,7 @@ def measure(qpos: np.ndarray, targets: Targets, robot: Robot, threads: int | Non
             faults={check: int(frames[clip].sum()) for check, frames in failed.items() if frames[clip].any()},
         )
 
-    return [quality(first, end) for first, end in pairwise(clock.starts)]
+    return [quality(first, end) for first, end in pairwise(clock.starts)], seen
 
 
 def _failures(

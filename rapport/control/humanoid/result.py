@@ -90,10 +90,10 @@ def _write_video(motion: RobotMotion, path: Path) -> None:
     write_video(path, motion.qpos, motion.robot, motion.source, motion.targets)
 
 
+FILMS = (".mp4", ".gif")
 WRITERS: dict[str, Callable[[RobotMotion, Path], None]] = {
     ".npz": _write_npz,
     ".pkl": _write_gmr,
     ".csv": _write_csv,
-    ".mp4": _write_video,
-    ".gif": _write_video,
+    **dict.fromkeys(FILMS, _write_video),
 }

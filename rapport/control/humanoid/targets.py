@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rapport.control.humanoid.footing import find_footing
+from rapport.control.humanoid.footing import Footing, find_footing
 from rapport.control.humanoid.motion.clip import KEY_POINTS, SPAN_PER_HEIGHT, Motion
 from rapport.control.humanoid.robots.robot import Robot
 from rapport.control.humanoid.solver import rig as terms
@@ -20,6 +20,7 @@ ORDINARY_SPAN_M = 1.75 * SPAN_PER_HEIGHT
 MEETING_M = (0.35, 0.2)
 REACH_FADE_S = 0.5
 NO_PARTNER = -1e3
+ARM_AXES = ("elbow_axis", "hand", "hand_axis")
 
 
 @dataclass(frozen=True)
@@ -75,18 +76,10 @@ def make_targets(
     body = {part: points * to_ordinary for part, points in world.items()}
     toed = time.per_frame(["toe" in motion.tracks for motion in motions])
     body["foot"] = (track("toe") - world["ankle"]) * (to_ordinary * toed)
-
-    goals = np.empty((terms.TERMS, 3, 2, time.frames))
-    _directions(goals, body, track("elbow_axis"), track("hand"), track("hand_axis"))
-    footing = find_footing(body, goals[terms.KNEE_AXIS], noise_m, time)
-    goals[terms.FOOT_AXIS] = footing.left
-
+    body |= {part: track(part) for part in ARM_AXES}
+    goals, footing = body_goals(body, noise_m, time, robot)
     palms, reach, partner, centre = _meet_partner(motions, world, time)
-    shift = centre * (1 - to_ordinary * to_robot)
-    shift[2] = robot.ankle_height_m - footing.floor * to_robot
-    for term, part in enumerate(KEY_POINTS):
-        goals[term] = body[part] * to_robot + shift[:, None]
-    _extremities(goals, robot, footing.forward, footing.clearance * to_robot)
+    goals[: terms.POINTS, :2] += (centre * (1 - to_ordinary * to_robot))[:2, None]
     # The partner stands on the same floor. A person's ankle is 4% of their height above it.
     floor = (footing.floor - 0.07) / to_ordinary
     palms[2] -= floor
@@ -96,15 +89,28 @@ def make_targets(
     return Targets(time, goals, footing.planted, footing.aloft, noise_m, palms, reach, partner)
 
 
-def _directions(
-    goals: np.ndarray,
-    body: dict[str, np.ndarray],
-    elbow_axis: np.ndarray,
-    hand: np.ndarray,
-    hand_axis: np.ndarray,
-) -> None:
+def body_goals(
+    body: dict[str, np.ndarray], noise_m: np.ndarray, time: Timebase, robot: Robot
+) -> tuple[np.ndarray, Footing]:
+    """The goals for a person of ordinary height, scaled about the origin and stood on the floor.
+
+    `body` has the key points, `foot` and `ARM_AXES`. The last two are zero where the source lacks them.
+    """
+    goals, to_robot = np.empty((terms.TERMS, 3, 2, time.frames)), robot.span_m / ORDINARY_SPAN_M
+    _directions(goals, body)
+    footing = find_footing(body, goals[terms.KNEE_AXIS], noise_m, time)
+    goals[terms.FOOT_AXIS] = footing.left
+    for term, part in enumerate(KEY_POINTS):
+        goals[term] = body[part] * to_robot
+        goals[term, 2] += robot.ankle_height_m - footing.floor * to_robot
+    _extremities(goals, robot, footing.forward, footing.clearance * to_robot)
+    return goals, footing
+
+
+def _directions(goals: np.ndarray, body: dict[str, np.ndarray]) -> None:
     """An uncertain direction, such as a straight elbow's axis, is short and so counts for less."""
     shoulder, elbow, wrist, hip, knee, ankle = (body[part] for part in KEY_POINTS)
+    elbow_axis, hand, hand_axis = (body[part] for part in ARM_AXES)
     across = unit(np.stack([hip[:, 0] - hip[:, 1], shoulder[:, 0] - shoulder[:, 1]], axis=1))
     goals[terms.ACROSS] = across
     goals[terms.UPRIGHT] = unit(square_to((shoulder - hip).sum(axis=1, keepdims=True), across))

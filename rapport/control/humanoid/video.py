@@ -9,8 +9,8 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
+from rapport.control.humanoid.looks import capsules, dressed_spec
 from rapport.control.humanoid.motion.clip import KEY_POINTS, SPAN_PER_HEIGHT, Motion
-from rapport.control.humanoid.robots.meshes import set_mesh
 from rapport.control.humanoid.robots.model import compile_spec
 from rapport.control.humanoid.robots.robot import Robot
 from rapport.control.humanoid.solver import rig as terms
@@ -18,14 +18,6 @@ from rapport.control.humanoid.targets import Targets
 from rapport.opengl import drawing
 
 WIDTH, HEIGHT, MOST_FPS = 720, 400, 25
-_MOST_FACES = 1200
-_ROBOT_GROUP = 2
-_LEFT, _RIGHT, _MIDDLE, _PARTNER = (
-    (0.2, 0.45, 0.85, 1),
-    (0.9, 0.45, 0.15, 1),
-    (0.75, 0.75, 0.78, 1),
-    (0.45, 0.7, 0.5, 1),
-)
 _ENCODING = {
     ".mp4": ["-pix_fmt", "yuv420p", "-preset", "veryfast", "-movflags", "+faststart"],
     # A palette for each frame, because one for the whole film would keep every frame in memory.
@@ -129,43 +121,16 @@ def pictures(
 
 
 def _draw_figure(scene: mujoco.MjvScene, joints: dict[str, np.ndarray], is_partner: bool) -> None:
-    hips, neck = joints["hip"].mean(axis=0), joints["shoulder"].mean(axis=0)
-    spine = neck - hips
-    bones: list[tuple] = [
-        (hips + 0.1 * spine, neck - 0.15 * spine, 0.09, _MIDDLE),
-        (neck + 0.35 * spine, neck + 0.45 * spine, 0.085, _MIDDLE),
-        (*joints["hip"], 0.06, _MIDDLE),
-        (*joints["shoulder"], 0.045, _MIDDLE),
-    ]
-    for start, end, radius in (
-        ("shoulder", "elbow", 0.036), ("elbow", "wrist", 0.03),
-        ("hip", "knee", 0.055), ("knee", "ankle", 0.042), ("ankle", "toe", 0.028),
-    ):  # fmt: skip
-        if end in joints:
-            bones += [
-                (joints[start][side], joints[end][side], radius, (_LEFT, _RIGHT)[side]) for side in (0, 1)
-            ]
-    for one_end, other_end, radius, colour in bones:
+    for one_end, other_end, radius, colour in capsules(joints, is_partner):
         geom, capsule = scene.geoms[scene.ngeom], mujoco.mjtGeom.mjGEOM_CAPSULE
-        rgba = np.array(_PARTNER if is_partner else colour, np.float32)
+        rgba = np.array(colour, np.float32)
         mujoco.mjv_initGeom(geom, capsule, np.zeros(3), np.zeros(3), np.eye(3).ravel(), rgba)
         mujoco.mjv_connector(geom, capsule, radius, one_end.copy(), other_end.copy())
         scene.ngeom += 1
 
 
 def _stage(robot: Robot) -> mujoco.MjModel:
-    spec = robot.spec()
-    dressed = {geom.parent for geom in spec.geoms if not (geom.contype or geom.conaffinity)}
-    for geom in spec.geoms:
-        if geom.parent in dressed and (geom.contype or geom.conaffinity):
-            geom.group = _ROBOT_GROUP + 1
-        else:
-            geom.group = _ROBOT_GROUP
-            geom.rgba[:3] = np.maximum(geom.rgba[:3], 0.25)
-        geom.contype = geom.conaffinity = 0
-    for light in spec.lights:
-        spec.delete(light)
-    _simplify_meshes(spec)
+    spec = dressed_spec(robot)
     built_in, plain = mujoco.mjtBuiltin, {"width": 64, "height": 64}
     spec.add_texture(
         name="stage_tiles", type=mujoco.mjtTexture.mjTEXTURE_2D, builtin=built_in.mjBUILTIN_CHECKER,
@@ -187,15 +152,3 @@ def _stage(robot: Robot) -> mujoco.MjModel:
     visual.quality.shadowsize, visual.quality.offsamples = 1024, 4
     visual.quality.numslices, visual.quality.numstacks = 12, 6
     return compile_spec(spec, robot.file.path)
-
-
-def _simplify_meshes(spec: mujoco.MjSpec) -> None:
-    """Makers' meshes have far more triangles than the picture has pixels, which is slow in software."""
-    import trimesh
-
-    for mesh in spec.meshes:
-        if mesh.file.lower().endswith(".stl"):
-            shape = trimesh.load_mesh(mesh.file)
-            if len(shape.faces) > _MOST_FACES:
-                shape = shape.simplify_quadric_decimation(face_count=_MOST_FACES)
-                set_mesh(mesh, shape.vertices, shape.faces)

@@ -2,6 +2,8 @@
 
 import zipfile
 import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -29,11 +31,33 @@ _OTHER_PERSON = {"P1": "P2", "P2": "P1", "person1": "person2", "person2": "perso
 def read_motion(path: str | Path, options: ReadOptions | None = None) -> Motion:
     """Read a BVH file, a pair (.npz), or one person of Inter-X or InterHuman (.npy)."""
     path = Path(path)
-    try:
-        _check_size(path.stat().st_size)
+    with naming(path):
         if path.suffix.lower() not in READERS:
             raise RapportError(f"this is not a motion file. Those end in {', '.join(READERS)}.")
         return READERS[path.suffix.lower()](path, options or ReadOptions())
+
+
+def motion_files(folder: Path) -> Iterator[Path]:
+    """Those in a folder and below it. Hidden files and robots' motions are left out."""
+    for path in folder.rglob("*"):
+        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if path.suffix.lower() in READERS and path.is_file() and not hidden and "qpos" not in arrays_in(path):
+            yield path
+
+
+def arrays_in(path: Path) -> list[str]:
+    if path.suffix.lower() == ".npz":
+        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            return [Path(name).stem for name in archive.namelist()]
+    return []
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """For reading a file: checks its size, and puts its name on any error."""
+    try:
+        _check_size(path.stat().st_size)
+        yield
     except OSError as error:
         raise RapportError(f"{path}: {error.strerror or error}.") from error
     except RapportError as error:
@@ -54,9 +78,12 @@ def _read_bvh(path: Path, options: ReadOptions) -> Motion:
     return calibrate(tracks, fps, options, rest=rest, sided=sided)
 
 
-def _read_pair(path: Path, options: ReadOptions) -> Motion:
+def open_pair(
+    path: Path, options: ReadOptions, people: Sequence[str]
+) -> tuple[dict[str, np.ndarray], list[str], float]:
+    """The arrays of a pair file that has these people, its joints' names and its frame rate."""
     arrays = _load_archive(path)
-    if missing := [key for key in (options.person, "joints") if key not in arrays]:
+    if missing := [key for key in (*people, "joints") if key not in arrays]:
         raise RapportError(f"this is not a pair file: it has no '{missing[0]}'.")
     fps = options.fps
     if fps is None:
@@ -68,6 +95,11 @@ def _read_pair(path: Path, options: ReadOptions) -> Motion:
         if name not in joints:
             raise RapportError(f"no joint is called '{name}'. {choices_hint(name, joints)}")
         joints = [role if joint == name else "" if joint == role else joint for joint in joints]
+    return arrays, joints, fps
+
+
+def _read_pair(path: Path, options: ReadOptions) -> Motion:
+    arrays, joints, fps = open_pair(path, options, [options.person])
     motion = calibrate(named_tracks(arrays[options.person], joints), fps, options, up="z")
     other = PEOPLE[1 - PEOPLE.index(options.person)]
     if other not in arrays:
@@ -80,7 +112,11 @@ def _load_archive(path: Path) -> dict[str, np.ndarray]:
         with zipfile.ZipFile(path) as archive:
             _check_size(sum(member.file_size for member in archive.infolist()))
         with np.load(path, allow_pickle=False) as arrays:
-            return {key: np.asarray(arrays[key]) for key in (*PEOPLE, "joints", "fps") if key in arrays}
+            found = {key: np.asarray(arrays[key]) for key in (*PEOPLE, "joints", "fps") if key in arrays}
+            for key in {"label", "group"} & set(arrays):
+                with suppress(ValueError):  # pickled, and not needed to read the motion
+                    found[key] = arrays[key].astype(str).squeeze()
+            return found
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, MemoryError) as error:
         raise RapportError(f"this is not a whole .npz file of plain arrays ({error}).") from error
 
