@@ -10,37 +10,44 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from filelock import FileLock, Timeout
+from langgraph.graph import StateGraph
 from PIL.Image import Image
 
 from rapport.agent import weights
 from rapport.agent.agent import Agent, Decided
-from rapport.agent.graph import Conversation
+from rapport.agent.graph import Conversation, build
 from rapport.agent.language import utterance
 from rapport.agent.language.interpreter import Interpreter, Reading, Situation
 from rapport.agent.language.parser import Parser
 from rapport.agent.names import Names
 from rapport.agent.pilot import Pilot
+from rapport.agent.recollection import Recollection
+from rapport.agent.remembering import Remembering
 from rapport.agent.replies import NOT_UNDERSTOOD
 from rapport.agent.responding import Responding
 from rapport.agent.things import Things
+from rapport.agent.tuition import Tuition
 from rapport.agent.turn import Turn
 from rapport.agent.understanding import Understanding
+from rapport.agent.vocabulary import Vocabulary
 from rapport.control.custom import load_skills
 from rapport.control.executor import Executor
 from rapport.control.eyes import Eyes
 from rapport.control.skills import SkillTable, to_json
 from rapport.control.speech import Decline
 from rapport.errors import RapportError
+from rapport.faculties import Faculties
+from rapport.memory.continual import EWC_LAMBDA, ContinualLearner
 from rapport.memory.encoder import shared_encoder
-from rapport.memory.episodic import EpisodicMemory
-from rapport.memory.latent import LatentEncoder
-from rapport.memory.record import Record
+from rapport.memory.home import Home, thread_of
+from rapport.memory.latent import Importance, LatentEncoder
+from rapport.memory.person import PersonMemory
 from rapport.perception.pipeline import shared_recogniser
 from rapport.perception.store import MapStore
 from rapport.settings import Settings, load_settings
 from rapport.sim.camera import MastCamera
 from rapport.sim.simulator import Simulator
+from rapport.sim.stage import Stage
 from rapport.sim.view import picture
 from rapport.sim.world import load_world
 
@@ -109,28 +116,18 @@ class Rapport:
         self.simulator = simulated(settings.world, settings.seed, live)
         world, table = self.simulator.world, load_skills(settings.skills)
         self.floor = floor = world.floor
+        self.stage = Stage(world.humanoid, settings.seed)
         self._ending: Future[Turn] | None = None
         with ExitStack() as stack:
-            stack.enter_context(_locked(settings.home))
+            home, name = Home(settings.home), Path(settings.world).stem
+            stack.enter_context(home.locked())
             encoder, interpreter = shared_encoder(), make_interpreter(settings, table)
-            record = stack.enter_context(closing(Record(settings.home / "record.sqlite")))
-            memory = stack.enter_context(closing(EpisodicMemory(record, settings.user)))
+            self.memory = person = stack.enter_context(closing(_memory(settings, live)))
             self.eyes = eyes = stack.enter_context(opened_eyes(self.simulator, settings, live))
-            self._pilot = pilot = Pilot(
-                stack.enter_context(closing(Executor(self.simulator, floor, live, eyes))), table
-            )
-            places, latent = (
-                Things(Names(floor, encoder.is_word), eyes),
-                weights.load(LatentEncoder(), settings.weights),
-            )
-            understanding = Understanding(encoder, latent, memory, interpreter, table, places, pilot)
-            understanding.warm_up()
-            world_name = Path(settings.world).stem
-            responding = Responding(places, pilot, record, memory, settings.user, world_name)
-            thread = json.dumps([settings.user, world_name])
-            conversation = Conversation(
-                understanding, responding, settings.home / "conversations.sqlite", thread
-            )
+            executor = Executor(self.simulator, floor, live, eyes, self.stage.perform)
+            self.pilot = pilot = Pilot(stack.enter_context(closing(executor)), table)
+            graph = _graph(person, interpreter, Things(Names(floor, encoder.is_word), eyes), pilot, table)
+            conversation = Conversation(graph, home, thread_of(settings.user, name))
             self._agent = Agent(stack.enter_context(closing(conversation)), pilot, floor, encoder)
             stack.callback(self._agent.close)
             self._resources: ExitStack | None = stack.pop_all()
@@ -156,16 +153,16 @@ class Rapport:
 
     def stop(self) -> None:
         """Zero the robot's command at once. It is safe on any thread."""
-        self._pilot.stop()
+        self.pilot.stop()
 
     def status(self) -> Status:
         x, y, yaw = self.simulator.pose()
-        steps = tuple(step.words() for step in self._pilot.running)
+        steps = tuple(step.words() for step in self.pilot.running)
         return Status((x, y, math.degrees(yaw)), self.floor.room_at((x, y)), steps)
 
     def picture(self, close_up: bool = False) -> Image:
         """The whole building from above, or the robot from behind. Call it on the main thread."""
-        return picture(self.simulator, close_up)
+        return picture(self.simulator, self.stage, close_up)
 
     def close(self) -> None:
         resources, self._resources = self._resources, None
@@ -186,13 +183,28 @@ class Rapport:
             raise
 
 
-def _locked(home: Path) -> Any:
-    try:
-        home.mkdir(parents=True, exist_ok=True, mode=0o700)
-        return FileLock(home / "lock", thread_local=False).acquire(timeout=0)
-    except Timeout:
-        raise RapportError(
-            f"{home}: another Rapport is using this folder. Close it, or give another --home."
-        ) from None
-    except OSError as error:
-        raise RapportError(f"{home}: this cannot be used as the home folder: {error.strerror}.") from error
+def _memory(settings: Settings, live: bool) -> PersonMemory:
+    faculties, world = Faculties.without(settings.ablate), Path(settings.world).stem
+    latent, importance = (weights.load(kind, settings.weights) for kind in (LatentEncoder(), Importance()))
+    learner = ContinualLearner(latent, importance, EWC_LAMBDA * faculties.ewc)
+    return PersonMemory(Home(settings.home), settings.user, world, learner, not live, faculties)
+
+
+def _graph(
+    person: PersonMemory, interpreter: Interpreter, places: Things, pilot: Pilot, table: SkillTable
+) -> StateGraph:
+    vocabulary = Vocabulary(person.lessons, places.names, table)
+    recollection, tuition = Recollection(person.journal, vocabulary, table), Tuition(vocabulary, pilot)
+    understanding = Understanding(
+        shared_encoder(),
+        person.adaptation,
+        interpreter,
+        places,
+        pilot,
+        recollection,
+        tuition,
+        person.faculties,
+    )
+    understanding.warm_up()
+    responding = Responding(places, pilot, recollection, tuition, person.adaptation)
+    return build(understanding, responding, Remembering(person, tuition, understanding))

@@ -13,6 +13,7 @@ from pydantic import (
 )
 
 from rapport.errors import RapportError
+from rapport.faculties import Ablation
 from rapport.files import Entry, explain, read_yaml
 
 
@@ -56,6 +57,7 @@ class Settings(Entry):
     world: Annotated[str, BeforeValidator(str), AfterValidator(_world_beside_file)] = "office"
     seed: int = Field(default=0, ge=0)
     weights: LocalPath | None = None
+    ablate: Annotated[tuple[Ablation, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = ()
     vision: VisionSettings = VisionSettings()
     skills: Annotated[
         tuple[LocalPath, ...], BeforeValidator(lambda v: [v] if isinstance(v, str | Path) else v)

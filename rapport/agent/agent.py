@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
@@ -15,6 +16,7 @@ from rapport.agent.language import utterance
 from rapport.agent.pilot import Motion, Pilot
 from rapport.agent.state import Event
 from rapport.agent.turn import Turn
+from rapport.control.executor import Outcome
 from rapport.control.floorplan import FloorPlan, Pose
 from rapport.control.sight import SEVERAL, Enquiry
 from rapport.control.skills import to_json
@@ -71,16 +73,17 @@ class Agent:
 
     def _finish(self, event: Event, turn: Turn, fields: dict[str, Any], motion: Motion) -> Turn:
         outcome = motion.outcome.result()
-        reply = replies.sentences(
-            fields.get("notice", ""), replies.report(motion.plan, motion.origin, outcome, self._floor)
+        report = replies.report(motion.plan, motion.origin, outcome, self._floor)
+        reply, short = (
+            replies.sentences(fields["notice"], text)
+            for text in (report, replies.in_brief(outcome) or report)
         )
         reopened = outcome.failure == SEVERAL and "plan" not in event
         if reopened:
             outcome = replace(outcome, status="stopped")
+        ended = Event(kind="outcome", turn=fields["id"], outcome=outcome.status, reply=reply, short=short)
         with self._lock:
-            self._conversation.handle(
-                Event(kind="outcome", turn=fields["id"], outcome=outcome.status, reply=reply)
-            )
+            reply = self._conversation.handle(ended | {"visits": self._visits(outcome)})["turn"]["reply"]
         pose, place = _in_degrees(outcome.pose), self._floor.room_at(outcome.pose.xy)
         answered = outcome.status == "done" and all(isinstance(step, Enquiry) for step in motion.plan)
         turn = replace(turn, reply=reply, outcome="answered" if answered else outcome.status, pose=pose)
@@ -90,6 +93,12 @@ class Agent:
             visited = [*outcome.visited, *again.visited[1:]]
             return replace(again, visited=visited, latency_ms=turn.latency_ms)
         return replace(turn, place=place, visited=list(outcome.visited))
+
+    def _visits(self, outcome: Outcome) -> list[list[Any]]:
+        """Each room entered on the way, then each goal reached: its name, its room and whether it was a goal."""
+        passed = Counter(outcome.visited[1:]) - Counter(room for _, room in outcome.reached)
+        on_the_way = [[room, room, False] for room in passed.elements()]
+        return on_the_way + [[goal, room, True] for goal, room in outcome.reached]
 
 
 def _in_degrees(pose: Pose) -> tuple[float, float, float]:

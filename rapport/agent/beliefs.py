@@ -7,6 +7,7 @@ import numpy as np
 
 from rapport.control.skills import flattened
 from rapport.control.steps import Steps
+from rapport.memory.influence import Influence
 
 ASK_BELOW = 0.6
 # How a plan speaks of a goal that was picked by a description, such as "the nearer one".
@@ -41,7 +42,7 @@ class Beliefs:
     def rho(self) -> float:
         return (1 + self.cosine) / 2 * self.person_confidence * self.agent_confidence**2
 
-    def answered(self, evidence: Self, success_rate: float) -> Self:
+    def answered(self, evidence: Self, success_rate: float, influence: Influence) -> Self:
         """The beliefs after an answer. `evidence` is what they would be if the request were new."""
         gain = (1 + success_rate) / 2
 
@@ -51,8 +52,8 @@ class Beliefs:
             return unit(weights[0] * own + weights[1] * new + weights[2] * gain * np.tanh(other))
 
         return type(self)(
-            mixed(_PERSON_MIX, self.person, evidence.person, self.agent),
-            mixed(_AGENT_MIX, self.agent, evidence.agent, self.person),
+            mixed(_PERSON_MIX, self.person, evidence.person, influence.on_person @ self.agent),
+            mixed(_AGENT_MIX, self.agent, evidence.agent, influence.on_agent @ self.person),
             evidence.person_confidence,
             evidence.agent_confidence,
         )

@@ -1,10 +1,9 @@
 """Folds the person's reply to a question into the request that the question was about."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from rapport.agent.grounding import AMOUNTS
 from rapport.agent.language.clauses import UNKNOWN_SKILL
 from rapport.agent.language.interpreter import Reading
 from rapport.agent.language.labels import REFUSALS
@@ -12,11 +11,13 @@ from rapport.agent.language.quantities import quantity
 from rapport.agent.names import words_of
 from rapport.agent.places import ORDINALS, Match, Places, Viewpoint
 from rapport.agent.questions import Question, comparable
-from rapport.agent.slots import Slot, rewritten, slots_of, with_value
+from rapport.agent.slots import AMOUNTS, Slot, rewritten, slots_of, with_value
 from rapport.control.skills import flattened
 from rapport.control.speech import Answer, Ask, Cancel, Decline, No, Resume, Stop, Yes
 from rapport.control.steps import Avoid, GoTo, Step, Steps
+from rapport.control.teaching import Forget, Recall, Teaching
 
+_AboutMemory = Forget | Recall | Teaching
 _UNITS = {"forward_m": "m", "left_m": "m", "left_deg": "deg", "seconds": "s"}
 _SIGNS = dict.fromkeys(("left", "forward", "forwards", "ahead", "counterclockwise", "anticlockwise"), 1)
 _SIGNS |= dict.fromkeys(("right", "back", "backward", "backwards", "clockwise"), -1)
@@ -28,7 +29,7 @@ class Folded:
     readings: list[Reading]  # of the whole request
     heard: float  # how surely the reply was understood
     confirmed: bool = False  # the person took up the robot's own words
-    choices: list[dict[str, Any]] = field(default_factory=list)
+    placed: bool = False  # it settled which place was meant
     helped: bool = True
 
 
@@ -43,7 +44,7 @@ class Clarification:
         """The request with the reply folded in, or None if the reply is a request of its own."""
         best = readings[0].plan
         # The question says what kind of words to expect, so "left" or "north" alone needs no parser.
-        plain = len(best) == 1 and not isinstance(best[0], Ask | Avoid | Cancel | No | Stop)
+        plain = len(best) == 1 and not isinstance(best[0], Ask | Avoid | Cancel | No | Stop | _AboutMemory)
         if plain and (bare := self._filled(text, bare=True)):
             return bare
         folded = [(self._reply(reading.plan), reading.probability) for reading in readings]
@@ -152,8 +153,7 @@ class Clarification:
         options = self._question.options
         folded = self._with(slot, match.names)
         if len(match.names) == 1:
-            chosen = match.names[0]
-            return replace(folded, choices=[{"options": options, "chosen": chosen}] * (chosen in options))
+            return replace(folded, placed=match.names[0] in options)
         return replace(folded, helped=set(match.names) != set(options))
 
     def _with(self, slot: Slot, values: list[Any]) -> Folded:

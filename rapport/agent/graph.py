@@ -1,8 +1,7 @@
 """One turn of the conversation, as a LangGraph graph."""
 
-import sqlite3
+from functools import partial
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 from langgraph.checkpoint.sqlite import SqliteSaver
@@ -10,9 +9,11 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command, interrupt
 from langsmith import tracing_context
 
+from rapport.agent.remembering import Remembering
 from rapport.agent.responding import Responding, route
 from rapport.agent.state import Event, State
 from rapport.agent.understanding import Understanding
+from rapport.memory.home import Home
 from rapport.memory.record import storing
 
 _ENTRIES = {"text": "encode", "stop": "stop", "outcome": "learn", "start": "start"}
@@ -24,17 +25,19 @@ def _clarify(state: State) -> State:
     return {"event": interrupt(state["task"] and state["task"]["question"]["text"])}
 
 
-def _build(understanding: Understanding, responding: Responding) -> StateGraph:
+def build(understanding: Understanding, responding: Responding, remembering: Remembering) -> StateGraph:
     graph = StateGraph(State)
     for name in _UNDERSTANDING:
         graph.add_node(name, getattr(understanding, name))
-    for name in ("start", "stop", "ask", "navigate", "answer", "learn"):
+    for name in ("start", "stop", "ask", "navigate", "answer"):
         graph.add_node(name, getattr(responding, name))
+    graph.add_node("learn", remembering.learn)
     graph.add_node("clarify", _clarify)
     graph.add_conditional_edges(START, lambda state: state["event"]["kind"], dict(_ENTRIES.items()))
     for first, second in pairwise(_UNDERSTANDING):
         graph.add_edge(first, second)
-    graph.add_conditional_edges("align", route)
+    ways = partial(route, may_ask=understanding.faculties.dialogue)
+    graph.add_conditional_edges("align", ways, ["ask", "navigate", "answer"])
     for name in ("stop", "ask", "navigate", "answer"):
         graph.add_edge(name, "learn")
     # An outcome's arrival drops a pending interrupt, so an open question is raised again after every event.
@@ -48,11 +51,10 @@ def _build(understanding: Understanding, responding: Responding) -> StateGraph:
 class Conversation:
     """The graph, and one person's thread in it."""
 
-    def __init__(self, understanding: Understanding, responding: Responding, path: Path, thread: str) -> None:
-        self._path, self._thread, self._interrupted = path, thread, False
-        with storing(path):
-            self._db = sqlite3.connect(path, check_same_thread=False)
-        self.graph = _build(understanding, responding).compile(checkpointer=SqliteSaver(self._db))
+    def __init__(self, graph: StateGraph, home: Home, thread: str) -> None:
+        self._path, self._thread, self._interrupted = home.conversations, thread, False
+        self._db = home.open_conversations()
+        self.graph = graph.compile(checkpointer=SqliteSaver(self._db))
         self.config: Any = {"configurable": {"thread_id": thread}}
         self.handle({"kind": "start"})
 

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
-from rapport.agent.habits import habit_odds
+from rapport.agent.habits import Habits
 from rapport.agent.language.interpreter import Reading
 from rapport.agent.language.quantities import quantity
 from rapport.agent.names import words_of
 from rapport.agent.places import COMPASS_DEG, Match, Viewpoint
 from rapport.agent.rooms import SUITABLE
-from rapport.agent.slots import place_fields
+from rapport.agent.slots import AMOUNTS, place_fields, places_in
 from rapport.agent.things import Things
 from rapport.control.floorplan import Pose
 from rapport.control.routes import shortest_tour
@@ -32,19 +33,12 @@ from rapport.control.steps import (
     Turn,
     Wait,
 )
-from rapport.memory.record import Episode
+from rapport.control.teaching import AtEach
 
 _BEAM = 256
 # The chance that a guess is wanted: at an implied goal, or at a name with a word that does not fit.
-_GUESS = 0.55
-# The field that a step's amount is in, and the amounts that are likely when none was said.
-AMOUNTS: dict[type[Step], tuple[str, tuple[float, ...]]] = {
-    Move: ("forward_m", (0.25, 0.5, 1.0, 1.5, 2.0, 3.0)),
-    Sidestep: ("left_m", (0.25, 0.5, 1.0)),
-    Turn: ("left_deg", (10.0, 15.0, 30.0, 45.0)),
-    Wait: ("seconds", (5.0, 10.0, 30.0)),
-}
-_NOTHING = (Chat(remark="noted"),)
+GUESS = 0.55
+NOTHING = (Chat(remark="noted"),)
 
 
 @dataclass(frozen=True)
@@ -53,11 +47,12 @@ class Context:
     view: Viewpoint
     start: Pose  # where the robot was switched on
     speed_m_s: float
+    habits: Habits
     origin: Pose | None = None  # where the last plan, or the running one, began
     last_plan: Steps = ()
-    goal: str | None = None  # where the robot is walking to
+    goals: tuple[str, ...] = ()  # what is left of the running plan or, in a correction, of a stopped one
     unfinished: bool = False  # a plan is running, or was stopped
-    recalled: Sequence[Episode] = ()
+    correcting: bool = False  # the person says that the last request was misread
 
 
 @dataclass(frozen=True)
@@ -70,6 +65,7 @@ class _Partial:
     moved: bool = False
     queued: bool = False  # it follows the running plan
     meant: dict[str, str] = field(default_factory=dict)  # a phrase means one place throughout a request
+    left_open: tuple[tuple[str, ...], ...] = ()
 
 
 class _UngroundableError(Exception):
@@ -85,22 +81,24 @@ class Grounder:
         pooled: dict[Steps | None, Reading] = {}
         total = sum(reading.probability for reading in readings)
         for reading in readings:
-            for plan, share in self._plans(reading):
+            for plan, share, left_open in self._plans(reading):
                 key = None if isinstance(plan[0], Decline) else plan
-                known = pooled.get(key, replace(reading, plan=plan, probability=0.0, said=reading.plan))
+                first = Reading(plan, 0.0, reading.joining, reading.said or reading.plan, left_open)
+                known = pooled.get(key, first)
                 pooled[key] = replace(
                     known, probability=known.probability + share * reading.probability / total
                 )
         return sorted(pooled.values(), key=lambda reading: -reading.probability)
 
-    def _plans(self, reading: Reading) -> list[tuple[Steps, float]]:
-        start = _Partial(self._context.view, queued=reading.joining == "queue" and bool(self._context.goal))
+    def _plans(self, reading: Reading) -> list[tuple[Steps, float, tuple[tuple[str, ...], ...]]]:
+        start = _Partial(self._context.view, queued=reading.joining == "queue" and bool(self._context.goals))
         try:
             partials = self._extended([start], reading.plan)
         except _UngroundableError as error:
-            return [((Decline(reason=str(error)[:300]),), 1.0)]
+            return [((Decline(reason=str(error)[:300]),), 1.0, ())]
         unwanted = 1 - sum(partial.probability for partial in partials)
-        return [(p.steps, p.probability) for p in partials] + [(_NOTHING, unwanted)] * (unwanted > 1e-6)
+        plans = [(partial.steps, partial.probability, partial.left_open) for partial in partials]
+        return plans + [(NOTHING, unwanted, ())] * (unwanted > 1e-6)
 
     def _extended(self, partials: list[_Partial], plan: Steps) -> list[_Partial]:
         for step in plan:
@@ -122,7 +120,7 @@ class Grounder:
                 repeat = Repeat(times=step.times, steps=context.last_plan)
                 yield _then(before, repeat) if step.times > 1 else _then(before, *repeat.steps)
             case Need():
-                yield _then(before, GoTo(target=self._suitable(step, before.view)), share=_GUESS)
+                yield _then(before, GoTo(target=self._suitable(step, before.view)), share=GUESS)
             case GoBack(pose=None):
                 earlier = context.start if step.to_start else context.origin
                 pose = context.pose if before.moved and not before.queued else earlier
@@ -132,8 +130,9 @@ class Grounder:
             case Face() if (point := "".join(words_of(step.target)).removeprefix("due")) in COMPASS_DEG:
                 yield _then(before, Face(target=point, yaw_deg=COMPASS_DEG[point]))
             case Move() | Sidestep() | Turn() | Wait():
-                options = self._amounts(step)
-                yield from (_then(before, option, share=1 / len(options)) for option in options)
+                yield from self._sized(step, before)
+            case AtEach():
+                yield from self._at_each(step, before)
             case _ if recast := self._places.recast(step, before.view):
                 yield from self._extended([before], recast)
             case _:
@@ -142,16 +141,41 @@ class Grounder:
 
     def _on_its_own(self, text: str, before: _Partial) -> Iterator[_Partial]:
         """With no question open, a place is a goal in place of the current one, and an amount lacks a direction."""
-        goal = self._context.goal
         if self._places.find(text, before.view):
-            skipped = [Skip(target=goal)] if goal and not before.steps else []
-            yield from self._step(GoTo(target=text), _then(before, *skipped))
+            for after in self._step(GoTo(target=text), before):
+                new = after.steps[len(before.steps) :]
+                swapping = self._context.goals and not before.moved
+                yield replace(after, steps=(*before.steps, *self._swapped(new))) if swapping else after
         elif quantity(text, "m") is None and (degrees := quantity(text, "deg")):
             yield from self._step(Turn(left_deg=degrees, way="either"), before)
         elif metres := quantity(text, "m"):
             yield from (_then(before, Move(forward_m=sign * metres), share=0.5) for sign in (1, -1))
         else:
             raise _UngroundableError("is not an order or a place that I know")
+
+    def _swapped(self, new: Steps) -> Steps:
+        """`new` takes the turn of the goal that it is most like, such as the other office, or else of the next."""
+        context, target = self._context, getattr(new[0], "target", None) or ""
+        alike = [name for name in self._places.names.like(target) if name != target]
+        wrong = next((goal for goal in context.goals if goal in alike), None)
+        if wrong is None and context.correcting and set(alike) & set(places_in(context.last_plan)):
+            new = (*new, GoTo(target=context.goals[0]))  # the wrong one has been visited already
+        return (*[Resume()] * context.correcting, Skip(target=wrong or context.goals[0]), *new)
+
+    def _at_each(self, step: AtEach, before: _Partial) -> Iterator[_Partial]:
+        steps, laps = list(before.steps), 1
+        if steps and isinstance(patrol := steps[-1], Patrol) and patrol.laps:
+            steps[-1:], laps = [GoTo(target=target) for target in patrol.targets], patrol.laps
+        goals = [*takewhile(lambda one: isinstance(one, GoTo), reversed(steps))][::-1]
+        if not goals:
+            raise _UngroundableError('does not say which places "each" means')
+        lead = steps[: -len(goals)]
+        if all(getattr(goal, "any_order", False) for goal in goals):
+            tour = shortest_tour(self._floor, self._context.pose.xy, places_in(tuple(goals)))
+            goals = [goals[at].changed(any_order=False) for at in tour]
+        for inner in self._extended([replace(before, steps=())], step.steps):
+            lap = tuple(one for goal in goals for one in (goal, *inner.steps))
+            yield replace(inner, steps=(*lead, *([Repeat(times=laps, steps=lap)] if laps > 1 else lap)))
 
     def _nested(self, steps: list[Step], before: _Partial) -> Iterator[_Partial]:
         options = [(steps[0], before)]
@@ -166,19 +190,26 @@ class Grounder:
                 partial = replace(partial, view=replace(partial.view, at=self._floor.point_of(step.target)))
             yield _then(partial, step, *steps[1:])
 
-    def _amounts(self, step: Move | Sidestep | Turn | Wait) -> list[Step]:
+    def _sized(self, step: Move | Sidestep | Turn | Wait, before: _Partial) -> Iterator[_Partial]:
         if isinstance(step, Move) and step.until_blocked:
-            return [Move(until_blocked=True, way=step.way or "forward")]
-        name, usual = AMOUNTS[type(step)]
+            yield _then(before, Move(until_blocked=True, way=step.way or "forward"))
+            return
+        (name, usual), habits = AMOUNTS[type(step)], self._context.habits
         value, way = getattr(step, name), getattr(step, "way", None)
         if isinstance(step, Move) and value is None and step.seconds is not None:
             value = round(step.seconds * self._context.speed_m_s, 2)
-        if value is not None and way is None:
-            return [type(step).model_validate({name: value})]
-        undirected = way == "either" or (way is None and isinstance(step, Sidestep | Turn))
+        undirected = way == "either" or (way is None and value is None and isinstance(step, Sidestep | Turn))
         signs = (1, -1) if undirected else (-1,) if way in ("back", "right") else (1,)
-        sizes = usual if value is None else (abs(value),)
-        return [type(step).model_validate({name: sign * size}) for sign in signs for size in sizes]
+        for sign in signs:
+            if value is not None:
+                sized = type(step).model_validate({name: sign * abs(value) if way else value})
+                yield _then(before, sized, share=1 / len(signs))
+                continue
+            vague = (type(step).model_validate({name: sign * usual[0]}).gist(),)
+            sizes = sorted({*usual, habits.streak(vague)[0] or usual[0]})
+            opened = replace(before, left_open=(*before.left_open, vague))
+            for size, share in zip(sizes, habits.shares(vague, sizes), strict=True):
+                yield _then(opened, type(step).model_validate({name: sign * size}), share=share / len(signs))
 
     def _placed(self, step: Step, before: _Partial) -> Iterator[tuple[list[Step], _Partial]]:
         """Each way to give `step` real places. "Both offices" makes several steps of one."""
@@ -210,11 +241,15 @@ class Grounder:
 
     def _meanings(self, phrase: str, before: _Partial, several: bool) -> Iterator[tuple[list[str], _Partial]]:
         match = Match([before.meant[phrase]]) if phrase in before.meant else self._match(phrase, before.view)
-        sure = 1.0 if match.sure else _GUESS
+        sure = 1.0 if match.sure else GUESS
         if match.every and several:
             yield match.names, replace(before, probability=before.probability * sure)
             return
-        for name, odds in zip(match.names, habit_odds(match.names, self._context.recalled), strict=True):
+        if len(match.names) > 1:
+            before = replace(before, left_open=(*before.left_open, tuple(match.names)))
+        for name, odds in zip(
+            match.names, self._context.habits.shares(match.names, match.names), strict=True
+        ):
             view = replace(before.view, recent=(*before.view.recent, name))
             meant = before.meant | ({phrase: name} if len(match.names) > 1 else {})
             yield (

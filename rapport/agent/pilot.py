@@ -32,6 +32,8 @@ class Decision:
     reply: str
     plan: Steps = ()
     motion: Motion | None = None
+    short: str = ""  # the reply for someone who likes them brief
+    notice: str = ""  # what the reply has to say, however the motion ends
 
 
 class Pilot:
@@ -42,7 +44,7 @@ class Pilot:
         self.origin: Pose | None = None
         self.last_plan: Steps = ()
         self.stops = 0  # how often the person has said stop
-        self._executor, self._table, self._floor = executor, table, executor.driver.floor
+        self._executor, self._table, self.floor = executor, table, executor.driver.floor
         self._motion: Motion | None = None  # the latest, unless it was cancelled
         self._stop_lock = threading.Lock()
 
@@ -61,7 +63,7 @@ class Pilot:
         speed_m_s = performer.speed_m_s if performer else self.speed_m_s
         kept = () if performer else self._rest()
         return Knowledge(
-            self._floor, self._table, self.pose, speed_m_s, tuple(self.banned), self.running, kept
+            self.floor, self._table, self.pose, speed_m_s, tuple(self.banned), self.running, kept
         )
 
     def stop(self) -> None:
@@ -76,7 +78,7 @@ class Pilot:
             self._motion = None
             return Decision("stopped", "All right, never mind.", (Cancel(),))
         resumable = 'Say "carry on" to go on' * bool(self._rest())
-        return Decision("stopped", sentences("Stopped", resumable), (Stop(),))
+        return Decision("stopped", sentences("Stopped", resumable), (Stop(),), short="Stopped.")
 
     def act(self, plan: Steps, joining: Joining, stops_seen: int) -> Decision:
         if any(isinstance(step, Stop | Cancel | No) for step in plan[:1]) or isinstance(plan[-1], Cancel):
@@ -144,7 +146,7 @@ class Pilot:
         except ImpossibleError as error:
             self._motion = None
             return Decision("stopped", sentences(*said, f"{error}, so I have stopped"))
-        return replace(moving, reply=sentences(*said, moving.reply))
+        return replace(moving, reply=sentences(*said, moving.reply), short="")
 
     def _launch(self, plan: Steps, stops_seen: int, fresh: bool) -> Decision:
         plan = self._rehearsed(plan)
@@ -163,12 +165,14 @@ class Pilot:
             )
         if fresh:
             self.last_plan = plan
-            if any(step.skill not in ("turn", "face", "wait", "speed") for step in flattened(plan)):
+            if any(
+                step.skill not in ("turn", "face", "wait", "speed", "gesture") for step in flattened(plan)
+            ):
                 self.origin = origin
-        return Decision("moving", sentences(f"I'll {in_words(plan)}"), plan, self._motion)
+        return Decision("moving", sentences(f"I'll {in_words(plan)}"), plan, self._motion, "On it.")
 
     def _rehearsed(self, plan: Steps) -> Steps:
-        return rehearsed(plan, self._floor, self.pose, self.speed_m_s, self.banned)
+        return rehearsed(plan, self.floor, self.pose, self.speed_m_s, self.banned)
 
     def _rest(self) -> Steps:
         """What would finish the running plan, or the last one if that was stopped."""

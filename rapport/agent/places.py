@@ -83,6 +83,10 @@ class Places:
             return Match(named)
         return self._pointed_at(" ".join(words), view) or self._described(words, self.names.all, view)
 
+    def find_place(self, phrase: str, view: Viewpoint) -> Match | None:
+        """On the floor plan alone, and by words that do not point back at what was said before."""
+        return Places(self.floor, self.names).find(phrase, replace(view, recent=(), options=()))
+
     def among_options(self, phrase: str, view: Viewpoint) -> Match | None:
         """An answer such as "the second one", "the nearer" or "north"."""
         words = self._words(phrase)

@@ -51,7 +51,9 @@ def rehearsed(plan: Steps, floor: FloorPlan, pose: Pose, speed_m_s: float, banne
 
 
 class _Rehearsal:
-    def __init__(self, floor: FloorPlan, pose: Pose, speed_m_s: float, banned: set[str], exact: bool = True) -> None:
+    def __init__(
+        self, floor: FloorPlan, pose: Pose, speed_m_s: float, banned: set[str], exact: bool = True
+    ) -> None:
         self._floor, self._speed_m_s, self._banned = floor, speed_m_s, banned
         self._pose = pose
         self._exact = exact  # after a walk to a room, the heading is not known until the robot is there

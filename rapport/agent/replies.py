@@ -6,6 +6,7 @@ from rapport.agent.answers import capitalised, some_of
 from rapport.agent.places import Places
 from rapport.control.executor import Outcome
 from rapport.control.floorplan import FloorPlan, Pose, coordinates
+from rapport.control.gesture import Gesture
 from rapport.control.routes import is_at
 from rapport.control.sight import Sight
 from rapport.control.skills import flattened
@@ -28,8 +29,8 @@ def sentences(*parts: str) -> str:
     return " ".join(text if text.endswith((".", "?", "!")) else f"{text}." for text in texts)
 
 
-def refusal(decline: Decline, text: str, places: Places) -> str:
-    """The reason, and the nearest thing that can be done."""
+def refusal(decline: Decline, text: str, places: Places) -> tuple[str, str]:
+    """The reason with the nearest thing that can be done, and the reason alone."""
     reason = decline.reason.strip() or NOT_UNDERSTOOD
     named = places.names.named_in(text)
     if reason.startswith("I don't know where"):
@@ -41,7 +42,14 @@ def refusal(decline: Decline, text: str, places: Places) -> str:
         nearest = (
             "" if reason[0].isupper() else 'I can walk to places and answer questions about them: say "help"'
         )
-    return sentences(reason if reason[0].isupper() else f"That {reason}", nearest)
+    whole = reason if reason[0].isupper() or reason[0] == '"' else f"That {reason}"
+    return sentences(whole, nearest * (reason[0] != '"')), sentences(whole)
+
+
+def in_brief(outcome: Outcome) -> str:
+    """Nothing, if the plan failed: that is always told in full."""
+    ending = {"done": "Done" * (not outcome.notes), "stopped": "Stopped"}.get(outcome.status)
+    return "" if ending is None else sentences(*outcome.notes, ending)
 
 
 def report(plan: Steps, origin: Pose, outcome: Outcome, floor: FloorPlan) -> str:
@@ -78,6 +86,7 @@ def report(plan: Steps, origin: Pose, outcome: Outcome, floor: FloorPlan) -> str
         done = f"I turned {abs(last.left_deg + missed):.0f}° {'left' if last.left_deg > 0 else 'right'}"
     elif not outcome.notes:
         done = "I've waited" if steps == [last] and isinstance(last, Wait) else "Done"
-    repeated = any(note.startswith(f"I'm {where}") for note in outcome.notes)
+    repeated = all(isinstance(step, Gesture) for step in steps)
+    repeated |= any(note.startswith(f"I'm {where}") for note in outcome.notes)
     repeated |= isinstance(last, Sight) and any(where in note for note in outcome.notes[-1:])
     return sentences(*outcome.notes, done, f"I'm {where}" * (not repeated))

@@ -6,9 +6,17 @@ from typing import Any, NamedTuple
 
 from rapport.control.custom import CustomStep
 from rapport.control.skills import branches, flattened
-from rapport.control.steps import Step, Steps
+from rapport.control.steps import Move, Sidestep, Step, Steps, Turn, Wait
 
 _PLACE_FIELDS = ("target", "targets", "not_through", "than", "origin")
+# The field that a step's amount is in, and the amounts that are likely when none was said.
+AMOUNTS: dict[type[Step], tuple[str, tuple[float, ...]]] = {
+    Move: ("forward_m", (0.25, 0.5, 1.0, 1.5, 2.0, 3.0)),
+    Sidestep: ("left_m", (0.25, 0.5, 1.0)),
+    Turn: ("left_deg", (10.0, 15.0, 30.0, 45.0)),
+    Wait: ("seconds", (5.0, 10.0, 30.0)),
+}
+UNITS = {"forward_m": " m", "left_m": " m", "left_deg": "°", "seconds": " s"}
 
 
 class Slot(NamedTuple):

@@ -7,8 +7,10 @@ from langgraph.channels import UntrackedValue
 from rapport.agent.clarification import Folded
 from rapport.agent.language.interpreter import Interpretation, Reading
 from rapport.agent.pilot import Decision
+from rapport.agent.suggestions import Offer
 from rapport.memory.encoder import Encoded
-from rapport.memory.record import Episode
+from rapport.memory.journal import Episode
+from rapport.memory.person import Changes
 
 
 class Event(TypedDict, total=False):
@@ -22,6 +24,8 @@ class Event(TypedDict, total=False):
     turn: int
     outcome: str
     reply: str
+    short: str
+    visits: list[list[Any]]
 
 
 class Task(TypedDict):
@@ -29,11 +33,12 @@ class Task(TypedDict):
 
     text: str  # with the answers so far
     vector: list[float]
+    first: list[float]  # the sentence vector before any answer
     beliefs: dict[str, Any]  # as they were when the question was asked
     candidates: list[dict[str, Any]]
     question: dict[str, Any]
     asked: int
-    choices: list[dict[str, Any]]
+    open: list[list[str]]  # the choices that the words did not make
 
 
 class State(TypedDict, total=False):
@@ -41,7 +46,9 @@ class State(TypedDict, total=False):
     beliefs: dict[str, Any]
     task: Task | None
     successes: list[bool]  # of the latest plans
-    banned: list[str]
+    last: dict[str, Any] | None  # the `turn` that a correction would be of, and what that left `open`
+    offer: Offer | None
+    since_offer: int  # plans
     recent: list[str]
     options: list[str]
 
@@ -49,7 +56,9 @@ class State(TypedDict, total=False):
     recalled: Annotated[list[Episode], UntrackedValue]
     interpretation: Annotated[Interpretation, UntrackedValue]
     folded: Annotated[Folded | None, UntrackedValue]
+    answered: Annotated[Task | None, UntrackedValue]  # the task that these words are a reply to
+    correcting: Annotated[bool, UntrackedValue]
     candidates: Annotated[list[Reading], UntrackedValue]
     decision: Annotated[Decision, UntrackedValue]
-    episode: Annotated[Episode, UntrackedValue]
+    changes: Annotated[Changes, UntrackedValue]
     turn: Annotated[dict[str, Any], UntrackedValue]

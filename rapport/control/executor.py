@@ -12,6 +12,7 @@ from rapport.control.base import MobileBase
 from rapport.control.driver import CancelledError, Driver, StepFailedError
 from rapport.control.eyes import Eyes
 from rapport.control.floorplan import FloorPlan, Pose
+from rapport.control.gesture import Gesturer
 from rapport.control.performer import Answerer, Performer
 from rapport.control.steps import Steps
 
@@ -24,13 +25,21 @@ class Outcome:
     notes: tuple[str, ...] = ()
     rest: Steps = ()  # a plan that would go on from here
     failure: str = ""
+    reached: tuple[tuple[str, str], ...] = ()  # each goal, and the room that it was in
 
 
 class Executor:
     """With `live`, the robot's clock also runs between plans."""
 
-    def __init__(self, base: MobileBase, floor: FloorPlan, live: bool, eyes: Eyes | None = None) -> None:
-        self.driver, self.eyes = Driver(base, floor), eyes
+    def __init__(
+        self,
+        base: MobileBase,
+        floor: FloorPlan,
+        live: bool,
+        eyes: Eyes | None = None,
+        gesturer: Gesturer | None = None,
+    ) -> None:
+        self.driver, self.eyes, self._gesturer = Driver(base, floor), eyes, gesturer
         self._live = live
         self._jobs: SimpleQueue[tuple[Performer, Future[Outcome]] | None] = SimpleQueue()
         self._performer: Performer | None = None
@@ -49,7 +58,7 @@ class Executor:
         self.halt()
         self.driver.begin()
         self._performer, self._outcome = job = (
-            Performer(self.driver, plan, speed_m_s, banned, answer, self.eyes),
+            Performer(self.driver, plan, speed_m_s, banned, answer, self.eyes, self._gesturer),
             Future[Outcome](),
         )
         self._jobs.put(job)
@@ -96,6 +105,5 @@ class Executor:
         base.command(0, 0, 0)
         if not self._live:  # no time passes between plans, so the robot comes to rest now
             self.driver.coast()
-        return Outcome(
-            status, base.pose(), tuple(self.driver.rooms), tuple(performer.notes), performer.rest, failure
-        )
+        rooms, notes, reached = tuple(self.driver.rooms), tuple(performer.notes), tuple(performer.reached)
+        return Outcome(status, base.pose(), rooms, notes, performer.rest, failure, reached)

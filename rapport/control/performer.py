@@ -4,12 +4,14 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import count
 
 from rapport.control import motions, routes
 from rapport.control.custom import CustomStep
 from rapport.control.driver import CancelledError, Driver, StepFailedError
 from rapport.control.eyes import Eyes
 from rapport.control.floorplan import coordinates, wrapped
+from rapport.control.gesture import FRAME_S, Gesture, Gesturer
 from rapport.control.navigation import walk_to
 from rapport.control.seeking import Seeker
 from rapport.control.sight import Sight
@@ -51,10 +53,12 @@ class Performer:
         banned: Iterable[str],
         answer: Answerer | None,
         eyes: Eyes | None,
+        gesturer: Gesturer | None,
     ) -> None:
-        self._answer, self._eyes = answer, eyes
+        self._answer, self._eyes, self._gesturer = answer, eyes, gesturer
         self.speed_m_s = speed_m_s
         self.notes: list[str] = []  # sentences on what was measured, for the reply
+        self.reached: list[tuple[str, str]] = []  # each goal, and the room that it was in
         self._driver, self._banned = driver, set(banned)
         self._queue = deque(plan)  # the step in hand comes first
         self._left: Callable[[], Step] | None = None  # what is left of that step, if it can be cut down
@@ -92,6 +96,7 @@ class Performer:
         match step:
             case GoTo():
                 self._go_to(step.target, step.not_through)
+                self.reached.append((step.target, driver.room))
             case GoBack(pose=(x, y, yaw)):
                 self._go_to(coordinates((x, y)))
                 with suppress(StepFailedError):  # it is back, whichever way it faces
@@ -129,6 +134,8 @@ class Performer:
                 return step.then if holds else step.otherwise
             case Ask() if self._answer:
                 self.notes.append(self._answer(step, self.speed_m_s))
+            case Gesture():
+                self._gesture(step)
             case CustomStep():
                 self.notes += filter(None, [step.perform(driver)])
             case _ if isinstance(step, Sight):
@@ -141,6 +148,20 @@ class Performer:
         if self._eyes is None:
             raise StepFailedError("I have no camera")
         return Seeker(self._driver, self._eyes, self.speed_m_s)
+
+    def _gesture(self, step: Gesture) -> None:
+        """The legged robot stands meanwhile, and its clock paces the humanoid."""
+        if self._gesturer is None:
+            raise StepFailedError("there is no humanoid here")
+        driver, times_s = self._driver, count(self._driver.time_s, FRAME_S)
+
+        def tick() -> None:
+            driver.check()
+            due_s = next(times_s)
+            while driver.time_s < due_s:
+                driver.drive()
+
+        self.notes.append(self._gesturer(None if step.kind == "react" else step.kind, tick))
 
     def _go_to(self, goal: str, not_through: Iterable[str] = ()) -> None:
         driver = self._driver
@@ -198,7 +219,8 @@ class Performer:
 
         self._left = left
         while made < wanted and driver.time_s < deadline_s:
-            self._go_to(stops[made % len(stops)])
+            self._go_to(goal := stops[made % len(stops)])
+            self.reached.append((goal, driver.room))
             driver.stand(0.5)
             made += 1
         ending = f", until my time of {amount(limit_s, ' s')} was up" * (made < wanted)

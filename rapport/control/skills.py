@@ -6,17 +6,17 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from rapport.control import speech, steps
-from rapport.control.steps import Action, If, Repeat, Step, Steps
+from rapport.control import gesture, sight, speech, steps, teaching
+from rapport.control.steps import If, Repeat, Step, Steps
 
 MAX_PLAN_STEPS = 200
 
 _BUILT_IN = [
     kind
-    for module in (steps, speech)
+    for module in (steps, sight, gesture, speech, teaching)
     for kind in vars(module).values()
     if isinstance(kind, type) and issubclass(kind, Step) and kind.__module__ == module.__name__
-    if kind not in (Step, Action)
+    if not kind.model_fields["skill"].is_required()
 ]
 
 
@@ -74,7 +74,7 @@ def branches(step: Step) -> dict[str, Steps]:
     """The steps nested in `step`, by field."""
     if isinstance(step, If):
         return {"then": step.then, "otherwise": step.otherwise}
-    return {"steps": step.steps} if isinstance(step, Repeat) else {}
+    return {"steps": step.steps} if isinstance(step, Repeat | teaching.Routine | teaching.AtEach) else {}
 
 
 def flattened(plan: Iterable[Step]) -> Iterator[Step]:

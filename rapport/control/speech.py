@@ -138,7 +138,8 @@ class Again(Step):
 
     skill: Literal["again"] = "again"
     times: int = Field(default=1, ge=1)
-    examples = ("do that again",)
+    when: str | None = Field(default=None, max_length=100, description='An earlier one: "first", "yesterday"')
+    examples = ("do that again", "do what I asked yesterday")
 
     def words(self) -> str:
         return "do that again"

@@ -1,1 +1,1 @@
-"""The record of turns, and belief-aware retrieval over it."""
+"""The record of turns, what each person taught, belief-aware retrieval and continual learning."""

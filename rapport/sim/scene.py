@@ -1,5 +1,7 @@
 """Builds the MuJoCo model of a world with the Go1 in it."""
 
+from collections.abc import Callable
+
 import mujoco
 import numpy as np
 
@@ -10,10 +12,13 @@ from rapport.sim.world import World
 STEP_S = 0.004
 RUG_M = 0.015  # anything flatter is walked over
 _WALL_HEIGHT_M = 2.0
+_STANCE_M = 0.17  # half the width of someone standing
 _SOLID = {"contype": 1, "conaffinity": 0}
 
 
-def build_model(world: World, visuals: bool = False) -> mujoco.MjModel:
+def build_model(
+    world: World, visuals: bool = False, extras: Callable[[mujoco.MjSpec], None] | None = None
+) -> mujoco.MjModel:
     """Walls and objects collide as boxes. `visuals` adds what a camera would see, and changes no physics."""
     spec = go1_spec(visuals)
     spec.option.timestep = STEP_S
@@ -30,6 +35,14 @@ def build_model(world: World, visuals: bool = False) -> mujoco.MjModel:
         if height + low[2] < HEIGHT_M and height + high[2] > RUG_M:
             low = np.array([*low[:2], -height])  # the robot cannot pass under it, so it is solid to the floor
             add_box(body, low, high, group=OBSTACLE_GROUP, **_SOLID).set_frame(frame)
+    for x, y in world.marks:
+        low, high = (
+            np.array([x - _STANCE_M, y - _STANCE_M, 0]),
+            np.array([x + _STANCE_M, y + _STANCE_M, HEIGHT_M]),
+        )
+        add_box(ground, low, high, group=OBSTACLE_GROUP, **_SOLID)
     if visuals:
         add_scenery(spec, world, _WALL_HEIGHT_M)
+    if extras:
+        extras(spec)
     return spec.compile()

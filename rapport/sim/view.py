@@ -11,12 +11,15 @@ from rapport.errors import RapportError
 from rapport.opengl import drawing
 from rapport.sim.scene import build_model
 from rapport.sim.simulator import Simulator
+from rapport.sim.stage import Stage
 
 
-def picture(simulator: Simulator, close_up: bool = False, size: Sequence[int] = (1280, 800)) -> Image.Image:
+def picture(
+    simulator: Simulator, stage: Stage, close_up: bool = False, size: Sequence[int] = (1280, 800)
+) -> Image.Image:
     """The whole building from above, or the robot from behind. Call it on the main thread."""
     try:
-        model = build_model(simulator.world, visuals=True)
+        model = build_model(simulator.world, visuals=True, extras=stage.add_to)
     except ValueError as error:
         raise RapportError(f"A mesh or a texture cannot be drawn: {error}") from error
     model.vis.global_.offwidth, model.vis.global_.offheight = size

@@ -22,6 +22,7 @@ from rapport.sim.furniture import KINDS, colour_rgb
 
 BUILT_IN = Path(__file__).with_name("worlds")
 MAX_ROOMS, MAX_OBJECTS, MAX_SIDE_M, MAX_MESH_MB = 200, 2000, 120, 50
+PARTNER_M = 1.3  # how far in front of the humanoid its partner waits
 _SIZES = {"small": 0.75, "medium": 1.0, "big": 1.3, "large": 1.3}
 
 Name = Annotated[str, Field(min_length=1, max_length=80, pattern=r"^[^(]*\w")]
@@ -137,6 +138,14 @@ class World(Entry):
         x, y, yaw_deg = (*(self.start or next(iter(self.floor.rooms.values())).centre), 0.0)[:3]
         return Pose(x, y, math.radians(yaw_deg))
 
+    @property
+    def marks(self) -> list[tuple[float, float]]:
+        """Where the humanoid and its partner stand, if they are in this world."""
+        if self.humanoid is None:
+            return []
+        x, y, yaw_deg = (*self.humanoid, 0.0)[:3]
+        return [(x, y), Pose(x, y, math.radians(yaw_deg)).ahead(PARTNER_M).xy]
+
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         for (first, a), (second, b) in combinations(self.rooms.items(), 2):
@@ -152,6 +161,7 @@ class World(Entry):
             raise ValueError(f"'{twice}' names two rooms or places")
         points = {f"places.{name}": at for name, at in self.places.items()} | {"start": self.start_pose.xy}
         points |= {f"objects.{index}": (item.at[0], item.at[1]) for index, item in enumerate(self.objects)}
+        points |= dict(zip(["humanoid"], self.marks, strict=False))
         for index, item in enumerate(self.objects):
             for number, stop in enumerate(item.walk.to if item.walk else ()):
                 where, known = f"objects.{index}.walk.{number}", [*self.rooms, *self.places]

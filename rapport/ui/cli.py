@@ -9,6 +9,7 @@ from rapport.ui.commands.chat import chat
 from rapport.ui.commands.doctor import doctor
 from rapport.ui.commands.evaluate import evaluate
 from rapport.ui.commands.look import look
+from rapport.ui.commands.memory import memory
 from rapport.ui.commands.parse import parse
 from rapport.ui.commands.react import react
 from rapport.ui.commands.retarget import retarget
@@ -21,6 +22,7 @@ app.command()(look)
 app.command()(retarget)
 app.command()(doctor)
 app.command()(react)
+app.add_typer(memory, name="memory")
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="eval")
 

@@ -1,6 +1,5 @@
 """The conversation in a terminal: line editing, history and progress, while the robot walks."""
 
-import hashlib
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,6 +14,7 @@ from rapport.agent.agent import Decided
 from rapport.agent.turn import Turn
 from rapport.app import Rapport
 from rapport.control.steps import the
+from rapport.memory.home import Home
 
 
 def reply_line(turn: Turn) -> str:
@@ -23,9 +23,7 @@ def reply_line(turn: Turn) -> str:
 
 def converse(robot: Rapport, show: Callable[[Turn], str], quiet: bool) -> None:
     """With `quiet`, each utterance gets one line: none is printed when the robot sets off."""
-    history = (
-        robot.settings.home / f"history-{hashlib.sha256(robot.settings.user.encode()).hexdigest()[:12]}.txt"
-    )
+    history = Home(robot.settings.home).history(robot.settings.user)
     session: PromptSession[str] = PromptSession(
         "> ",
         history=FileHistory(history),

@@ -8,6 +8,7 @@ from rapport.agent.language.labels import Clause
 from rapport.control.skills import flattened
 from rapport.control.speech import Again, Answer, Chat, Decline
 from rapport.control.steps import Action, Avoid, GoTo, If, Move, Repeat, Step, Steps
+from rapport.control.teaching import Perform
 
 
 @dataclass(eq=False)
@@ -23,8 +24,17 @@ def assemble(clauses: list[Clause], claimed: dict[str, Step] | None = None) -> S
     for step in (step for part in parts for step in part.steps):
         if isinstance(step, Decline):
             return (step,)
+    teaching = [part for part in parts if part.clause.act == "routine" and part.clause.text not in claimed]
+    if teaching:  # whatever else was said is what the routine stands for, and is not to be done now
+        (head,) = teaching
+        body = [part for part in parts if part is not head]
+        return (head.steps[-1].changed(steps=_whole(body)) if body else head.steps[-1],)
+    return _whole(parts)
+
+
+def _whole(parts: list[_Part]) -> Steps:
     plan = _structured(_ordered(parts))
-    if not plan and not any(clause.act == "negated" for clause in clauses):
+    if not plan and not any(part.clause.act == "negated" for part in parts):
         raise ValueError("nothing to do")
     if any(isinstance(step, Answer) for step in plan[1:]) and not isinstance(plan[0], Answer):
         raise ValueError("an answer in the middle of an order")
@@ -105,7 +115,7 @@ def _structured(parts: list[_Part]) -> Steps:
             return _conditional(steps, first, part.clause, rest)
         if isinstance(first, Again) and (steps or rest):
             body = _tidied(steps) or _structured(rest)
-            if not body or not all(isinstance(step, Action) for step in body):
+            if not body or not all(isinstance(step, Action | Perform) for step in body):
                 steps.append(first)
                 continue
             # "... and do it again" and "two more times" count on top of the first time.

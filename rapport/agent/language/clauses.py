@@ -5,7 +5,8 @@ from typing import Any
 
 from rapport.agent.language.labels import Clause
 from rapport.agent.language.quantities import quantity, speed
-from rapport.control import speech
+from rapport.control import sight, speech, teaching
+from rapport.control.gesture import Gesture
 from rapport.control.steps import (
     Arc,
     Avoid,
@@ -25,17 +26,16 @@ from rapport.control.steps import (
 
 UNKNOWN_SKILL = "is not one of my skills"
 _PACES = ("slow", "normal", "fast", "slower", "faster")
-_MOVING = ("go_to", "go_back", "move", "turn", "face", "arc", "square", "patrol", "speed", "ask_time")
+_MOVING = (
+    *("go_to", "go_back", "move", "turn", "face", "arc", "square", "patrol", "speed", "ask_time"),
+    *("perform", "find", "explore", "follow"),
+)
 
 
 def steps_of(clause: Clause) -> list[Step]:
-    if clause.act.startswith("ask_"):
-        topic: Any = clause.act.removeprefix("ask_")
-        steps: list[Step] = [
-            speech.Ask(about=topic, targets=_targets(clause), origin=clause.last("reference"))
-        ]
-    else:
-        steps = _BUILDERS[clause.act](clause)
+    steps = (_BUILDERS.get(clause.act) or _BUILDERS[clause.act.partition("_")[0]])(clause)
+    if "each" in clause.slots:
+        steps = [teaching.AtEach(steps=tuple(steps))]
     if clause.act in _MOVING:
         times = count_of(clause)
         if times > 1 and clause.act != "patrol":
@@ -144,6 +144,9 @@ def _patrol(clause: Clause) -> list[Step]:
 def _if(clause: Clause) -> list[Step]:
     metres, seconds = _amount(clause, "distance", "m"), _amount(clause, "duration", "s")
     than = clause.last("reference")
+    if thing := clause.last("thing"):
+        room = _one(clause, "target") if "target" in clause.slots else "here"
+        return [If(target=room, thing=thing, negated="over" in clause.slots)]
     if (
         metres is None
         and seconds is None
@@ -161,6 +164,30 @@ def _if(clause: Clause) -> list[Step]:
             negated=negated,
         )
     ]
+
+
+def _variety(clause: Clause) -> Any:
+    """Which one of a family of acts the clause has, such as `time` for `ask_time`."""
+    return clause.act.partition("_")[2]
+
+
+def _one(clause: Clause, role: str) -> str:
+    """A slot that cannot be said twice, without any quotation marks."""
+    (text,) = _required(clause, role)
+    return text.strip("\"' ")
+
+
+def _name_if_any(clause: Clause) -> str | None:
+    return _one(clause, "name") if "name" in clause.slots else None
+
+
+def _when(clause: Clause) -> str | None:
+    return " ".join(clause.slots.get("when", [])) or None
+
+
+def _routine(clause: Clause) -> list[Step]:
+    """Until the other clauses are joined to it, it stands for the last plan."""
+    return [teaching.Routine(name=_one(clause, "name"), steps=(speech.Again(),))]
 
 
 def _only_bans(clause: Clause) -> list[Step]:
@@ -186,7 +213,7 @@ _BUILDERS: dict[str, Callable[[Clause], list[Step]]] = {
     "not_before": _only_bans,
     "allow": lambda clause: [speech.Allow(target=name) for name in _required(clause, "target")],
     "skip": lambda clause: [speech.Skip(target=name) for name in _required(clause, "reference")],
-    "repeat": lambda clause: [speech.Again(times=count_of(clause))],
+    "repeat": lambda clause: [speech.Again(times=count_of(clause), when=_when(clause))],
     "if": _if,
     "answer": lambda clause: [speech.Answer(text=name) for name in _required(clause, "target")],
     "yes": lambda _: [speech.Yes()],
@@ -194,4 +221,22 @@ _BUILDERS: dict[str, Callable[[Clause], list[Step]]] = {
     "stop": lambda _: [speech.Stop()],
     "cancel": lambda _: [speech.Cancel()],
     "resume": lambda _: [speech.Resume()],
+    "ask": lambda c: [speech.Ask(about=_variety(c), targets=_targets(c), origin=c.last("reference"))],
+    "gesture": lambda clause: [Gesture(kind=_variety(clause))],
+    "find": lambda c: [sight.Find(thing=thing, targets=_targets(c)) for thing in _required(c, "thing")],
+    "explore": lambda clause: [sight.Explore(targets=_targets(clause))],
+    "describe": lambda clause: [sight.Describe(targets=_targets(clause))],
+    "count": lambda c: [sight.Count(thing=thing, targets=_targets(c)) for thing in _required(c, "thing")],
+    "last_seen": lambda clause: [sight.LastSeen(thing=thing) for thing in _required(clause, "thing")],
+    "photo": lambda clause: [sight.Photo(thing=clause.last("thing"))],
+    "follow": lambda clause: [sight.Follow(seconds=_amount(clause, "duration", "s"))],
+    "name": lambda clause: [teaching.Name(name=_one(clause, "name"), target=_one(clause, "target"))],
+    "fact": lambda clause: [teaching.Fact(name=_one(clause, "name"), value=_one(clause, "meaning"))],
+    "routine": _routine,
+    "style": lambda clause: [teaching.Style(manner=_variety(clause))],
+    "perform": lambda clause: [teaching.Perform(name=_one(clause, "name"))],
+    "forget": lambda clause: [teaching.Forget(name=_name_if_any(clause))],
+    "recall": lambda c: [
+        teaching.Recall(about=_variety(c), name=_name_if_any(c), targets=_targets(c), when=_when(c))
+    ],
 }

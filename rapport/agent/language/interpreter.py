@@ -16,6 +16,7 @@ class Reading:
     probability: float
     joining: Joining = "replace"
     said: Steps = ()  # once grounded, the plan as it was before
+    left_open: tuple[tuple[str, ...], ...] = ()  # once grounded, the choices that the words did not make
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Situation:
     question: str | None = None
     running: str | None = None
     episodes: tuple[str, ...] = ()
+    routines: tuple[str, ...] = ()
+    paces: tuple[str, ...] = ()  # routines that only set a speed
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,16 @@ from typing import get_args
 
 import numpy as np
 
+from rapport.control.gesture import GestureKind
 from rapport.control.speech import NeedKind, Topic
+from rapport.control.teaching import Manner, Memory
 
 WORD = re.compile(r"\d+(?:[.,]\d+)?|(?<![\w.])\.\d+|[^\W\d_]+(?:'[^\W\d_]+)?|\S")
 
 # Why each kind of request is declined. Each reason completes "That ...".
 REFUSALS = {
     "arm": "needs an arm",
-    "camera": "needs a camera",
-    "gesture": "needs a humanoid",
-    "teaching": "needs a memory for names and past events",
+    "rule": "is a kind of rule that I cannot keep. I can learn names, routines, facts, a speed and rooms to avoid",
     "off_topic": "is not something I can help with",
 }
 REMARKS = ("greeting", "thanks", "goodbye", "identity")
@@ -26,7 +26,12 @@ ACTS = (
     *("nothing", "negated", "other", "go_to", "go_back", "move", "turn", "face", "arc", "square", "wait"),
     *("patrol", "speed", "avoid", "not_before", "allow", "skip", "repeat", "if"),
     *("answer", "yes", "no", "stop", "cancel", "resume"),
+    *("find", "explore", "describe", "count", "last_seen", "photo", "follow"),
+    *("name", "fact", "routine", "perform", "forget"),
     *(f"ask_{topic}" for topic in get_args(Topic)),
+    *(f"recall_{memory}" for memory in get_args(Memory)),
+    *(f"style_{manner}" for manner in get_args(Manner)),
+    *(f"gesture_{kind}" for kind in get_args(GestureKind)),
 )
 
 # How a clause joins the one before it. On the first clause, `queue` and `first` join the running plan.
@@ -47,6 +52,7 @@ ROLES = (
     ),
     *("left", "right", "forward", "back", "sideways", "around", "spin", "far", "small"),
     *("slow", "normal", "fast", "slower", "faster", "any_order", "start", "under", "over"),
+    *("thing", "name", "meaning", "when", "each"),
 )
 ROLE_TAGS = 1 + 2 * len(ROLES)
 

@@ -13,6 +13,7 @@ from rapport.agent.language.decoding import decode
 from rapport.agent.language.interpreter import Interpretation, Reading, Situation
 from rapport.agent.language.labels import KINDS, Clause
 from rapport.agent.language.tagger import Tagger, features_of
+from rapport.agent.language.triggers import with_routines
 from rapport.control.skills import SkillTable, flattened
 from rapport.control.speech import Decline
 from rapport.control.steps import Step, Steps
@@ -25,19 +26,23 @@ class Parser:
     uses_episodes = False
 
     def __init__(self, encoder: SentenceEncoder, table: SkillTable, folder: Path | None = None) -> None:
-        self._tagger = weights.load(Tagger(), folder)
+        self._encoder, self._tagger = encoder, weights.load(Tagger(), folder)
         self._temperature = float(self._tagger.temperature)
         self._matcher = SkillMatcher(table, encoder) if table.added else None
 
     def interpret(self, text: str, encoded: Encoded, situation: Situation) -> Interpretation:
+        def read(words: str) -> list[Reading]:
+            return self._readings(words, encoded if words == text else self._encoder.encode(words))
+
+        return Interpretation(with_routines(text, situation, read))
+
+    def _readings(self, text: str, encoded: Encoded) -> list[Reading]:
         features = features_of(text, encoded)
         with torch.no_grad():
             logits = self._tagger([features])
         words = [scores[0].numpy() for scores in logits.words]
         own = self._with_own_skills(text, features.spans, words)
-        return Interpretation(
-            own or decode(text, features.spans, logits.kind[0].numpy(), words, self._temperature)
-        )
+        return own or decode(text, features.spans, logits.kind[0].numpy(), words, self._temperature)
 
     def _with_own_skills(
         self, text: str, spans: list[tuple[int, int]], words: list[np.ndarray]

@@ -22,7 +22,7 @@ Row = dict[str, Any]
 _FOOT_M = 0.3048
 _REWRITE = re.compile(r"(?:move|turn) (forward|back|left|right) (\d+) (feet|foot|degrees)\W*")
 _PICTURE = re.compile(r"\b(picture|photo|image)s?\b")
-_HURIC_SEEING = {"Locating", "Cotheme", "Inspecting"}
+_HURIC_SEEING = {"Locating": "find", "Cotheme": "follow"}
 _HURIC_WALKING = {
     "Motion",
     "Arriving",
@@ -32,9 +32,10 @@ _HURIC_WALKING = {
     "Being_in_category",
 }
 _CLINC_ACTS = {"yes": "yes", "no": "no", "cancel": "cancel", "what_can_i_ask_you": "ask_skills"}
-_CLINC_KINDS = {"greeting": "greeting", "thank_you": "thanks", "goodbye": "goodbye", "find_phone": "camera"}
+_CLINC_KINDS = {"greeting": "greeting", "thank_you": "thanks", "goodbye": "goodbye"}
 _CLINC_KINDS |= dict.fromkeys(("what_is_your_name", "are_you_a_bot", "who_made_you"), "identity")
 _CLINC_UNCLEAR = {"change_speed", "repeat", "maybe", "directions", "distance", "current_location"}
+_CLINC_UNCLEAR |= {"find_phone", "user_name", "change_user_name", "reset_settings"}
 
 
 @dataclass
@@ -145,7 +146,7 @@ def _scout(rows: list[Row]) -> Iterator[Example | Unaligned]:
     for row in rows:
         act, rewrite = next(iter(row.get("dm", [])), ("", ""))
         if _PICTURE.search(row["text"]):
-            yield Example.untagged(row["text"], "camera")
+            yield Unaligned(Example.untagged(row["text"]), partial(_has, "photo"))
         elif act == "translation-r-direct" and (match := _REWRITE.fullmatch(rewrite)):
             value = int(match[2]) * (1 if match[1] in ("forward", "left") else -1)
             expect = {"turn_deg": value} if match[3] == "degrees" else {"forward_m": value * _FOOT_M}
@@ -173,11 +174,17 @@ def _ends_at(object_class: str, plan: Steps) -> bool:
     )
 
 
-def _huric(rows: list[Row]) -> Iterator[Example]:
+def _has(skill: str, plan: Steps) -> bool:
+    return any(step.skill == skill for step in plan)
+
+
+def _huric(rows: list[Row]) -> Iterator[Example | Unaligned]:
     for row in rows:
         frames = {frame["frame"] for frame in row["frames"]} - _HURIC_WALKING
-        if frames:
-            yield Example.untagged(row["text"], "camera" if frames <= _HURIC_SEEING else "arm")
+        if frames - {*_HURIC_SEEING, "Inspecting"}:
+            yield Example.untagged(row["text"], "arm")
+        elif skills := [skill for frame, skill in _HURIC_SEEING.items() if frame in frames]:
+            yield Unaligned(Example.untagged(row["text"]), partial(_has, skills[0]), copies=2)
 
 
 def _clinc(rows: list[Row]) -> Iterator[Example]:

@@ -56,6 +56,6 @@ def train_language(data: Path | None, own: Path | None, out: Path, size: int, ep
         plans = random.sample(labelled, min(len(labelled), _PLANS_FOR_LATENT)) + [
             item.example for item in real
         ]
-        latent = train_latent(plans, features, encoder, epochs, progress)
-    weights.save(tagger, out)
-    weights.save(latent, out)
+        latent, importance = train_latent(plans, features, encoder, epochs, progress)
+    for network in (tagger, latent, importance):
+        weights.save(network, out)

@@ -13,24 +13,27 @@ from rapport.agent.language.labels import KINDS, clauses_of
 from rapport.agent.training.examples import UNLABELLED, Example
 from rapport.agent.training.tagger import FeatureBook
 from rapport.memory.encoder import SentenceEncoder
-from rapport.memory.latent import LatentEncoder
+from rapport.memory.latent import Importance, LatentEncoder, fisher_information, task_loss
 
-_MARGIN = 1.0
-_PULL, _PUSH = 12.0, 6.0
+_PUSH = 6.0
+_FISHER_SAMPLES = 4096
 _BATCH, _RIVALS = 256, 48
 _OPPOSITES = {"left": "right", "right": "left", "forward": "backwards", "backwards": "forward"}
 
 
 def train_latent(
     examples: list[Example], features: FeatureBook, encoder: SentenceEncoder, epochs: int, progress: Progress
-) -> LatentEncoder:
+) -> tuple[LatentEncoder, Importance]:
     pairs = [(features[e.text].vector, gists) for e in examples if (gists := _gists(e, features))]
     pool = [gist for _, gists in pairs for gist in gists]
     texts = list({*pool, *map(_opposite, pool), DESCRIBED_PLACE})
     vectors = {texts[at]: encoded.vector for at, encoded in encoder.encode_all(texts)}
 
-    def embedded(plans: list[list[str]]) -> torch.Tensor:
-        return latent(torch.from_numpy(np.stack([sum(vectors[gist] for gist in plan) for plan in plans])))
+    def triplets(batch: list[tuple[torch.Tensor, list[str]]]) -> torch.Tensor:
+        plans = [(_loosened(gists), _near_miss(gists, pool)) for _, gists in batch]
+        summed = np.array([[sum(vectors[gist] for gist in plan) for plan in both] for both in plans])
+        said = torch.nn.functional.dropout(torch.stack([vector for vector, _ in batch]), 0.15)
+        return torch.cat([said[:, None], torch.from_numpy(summed)], dim=1)
 
     latent = LatentEncoder()
     optimiser = torch.optim.AdamW(latent.parameters(), 1e-3, weight_decay=0.05)
@@ -38,22 +41,20 @@ def train_latent(
     for _ in progress.track(range(epochs), description="Training φ"):
         random.shuffle(pairs)
         for batch in (pairs[start : start + _BATCH] for start in range(0, len(pairs), _BATCH)):
-            said = latent(torch.nn.functional.dropout(torch.stack([vector for vector, _ in batch]), 0.15))
-            right = embedded([_loosened(gists) for _, gists in batch])
-            wrong = embedded([_near_miss(gists, pool) for _, gists in batch])
-            # The triplet loss only ranks, and ρ reads the cosine itself. So that is also drawn to 1 for
-            # the right plan, and below 0 for plans of other skills.
+            said, right, wrong = latent(triplets(batch)).unbind(1)
+            # Plans of other skills are pushed below a cosine of 0.
             verbs = [{gist.split()[0] for gist in gists} for _, gists in batch]
             unrelated = torch.tensor([[not (mine & theirs) for theirs in verbs[:_RIVALS]] for mine in verbs])
-            cosines = said @ right.T
-            loss = torch.nn.functional.triplet_margin_loss(said, right, wrong, _MARGIN)
-            loss = loss + _PULL * (1 - cosines.diagonal()).square().mean()
-            loss = loss + _PUSH * (unrelated * cosines[:, :_RIVALS].relu().square()).mean()
+            cosines = said @ right[:_RIVALS].T
+            loss = task_loss(said, right, wrong) + _PUSH * (unrelated * cosines.relu().square()).mean()
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()
         schedule.step()
-    return latent.eval()
+    importance, fisher = Importance(), fisher_information(latent, triplets(pairs[:_FISHER_SAMPLES]))
+    for parameter, value in zip(importance.parameters(), fisher, strict=True):
+        parameter.data = value.sqrt()
+    return latent.eval(), importance
 
 
 def _gists(example: Example, features: FeatureBook) -> list[str]:

@@ -72,3 +72,4 @@ objects:
     yaw_deg: 30
     walk: {to: [living room, [8, 3.3], [11.5, 2]], when: followed}
 start: [3, 5.4, 0]
+humanoid: [0.5, 3.3, 0]

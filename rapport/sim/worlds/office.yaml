@@ -78,3 +78,4 @@ objects:
     yaw_deg: -130
     walk: {to: [[7, 5.5], [11.5, 7.6], [15, 9]], when: followed}
 start: [2, 5.5, 0]
+humanoid: [12.5, 10.4, -90]
