@@ -53,8 +53,7 @@ class _Painter:
         self._model, self._data, self._context = model, mujoco.MjData(model), context
         self._scene, self._camera = mujoco.MjvScene(model, model.ngeom + 10), mujoco.MjvCamera()
         self._camera.type, self._camera.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
-        flags = mujoco.mjtRndFlag
-        for flag in (flags.mjRND_SHADOW, flags.mjRND_REFLECTION, flags.mjRND_CULL_FACE):
+        for flag in (mujoco.mjtRndFlag.mjRND_SHADOW, mujoco.mjtRndFlag.mjRND_REFLECTION):
             self._scene.flags[flag] = False
         context.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
 
