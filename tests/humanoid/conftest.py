@@ -1,9 +1,11 @@
+import sys
 from functools import cache
 
 import pytest
 
 from rapport.control.humanoid import load_robot
 from rapport.control.humanoid.robots.description import BUILT_IN
+from rapport.ui import cli
 
 _load = cache(load_robot)
 
@@ -39,3 +41,23 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def rapport(tmp_path, monkeypatch, capfd):
+    """The command's exit status, lines of output and errors, run in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["rapport", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            cli.main()
+        output, errors = capfd.readouterr()
+        return ended.value.code or 0, output.splitlines(), errors
+
+    return run
+
+
+@pytest.fixture
+def mirror(data, monkeypatch):
+    monkeypatch.setenv("RAPPORT_MIRROR", str(data / "downloads"))

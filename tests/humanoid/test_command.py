@@ -3,6 +3,7 @@ import os
 import pickle
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import imageio_ffmpeg
@@ -12,7 +13,6 @@ import pytest
 
 from rapport.control.humanoid import result, retarget
 from rapport.errors import RapportError
-from rapport.ui import cli
 from tests.humanoid import people
 
 WALK = people.bvh(people.walk(1))
@@ -20,18 +20,8 @@ RAPPORT = str(Path(sys.executable).with_name("rapport"))
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capfd):
-    """The command's exit status, lines of output and errors, run in an empty folder."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["rapport", "retarget", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            cli.main()
-        output, errors = capfd.readouterr()
-        return ended.value.code or 0, output.splitlines(), errors
-
-    return run
+def run(rapport):
+    return partial(rapport, "retarget")
 
 
 def files_in(folder):

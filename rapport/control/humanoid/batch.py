@@ -20,7 +20,12 @@ class Job:
 
 
 def plan_jobs(
-    inputs: Sequence[Path], out: Path | None, formats: Sequence[str], video: Path | None, robot: str, find: Finder = motion_files
+    inputs: Sequence[Path],
+    out: Path | None,
+    formats: Sequence[str],
+    video: Path | None,
+    robot: str,
+    find: Finder = motion_files,
 ) -> list[Job]:
     """No result takes the place of an input, or of another result."""
     suffixes = ["." + name.lower().lstrip(".") for name in formats]

@@ -1,6 +1,9 @@
 """A robot motion replayed in MuJoCo: where its parts are in each frame, and what they touch."""
 
+import os
+import threading
 from dataclasses import dataclass
+from functools import lru_cache
 
 import mujoco
 import numpy as np
@@ -11,7 +14,7 @@ from rapport.control.humanoid.solver.rig import POINTS
 from rapport.control.humanoid.threads import usable_cores
 from rapport.control.humanoid.vectors import norm, unit
 
-_FRAMES_AT_ONCE = 512
+_FRAMES_AT_ONCE = 768
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,12 @@ class Survey:
     partner_depth: np.ndarray
 
 
+@lru_cache(maxsize=4)
+def _batch(robot: Robot, threads: int, owner: tuple[int, int]) -> Batch:
+    """Making one takes as long as a hundred frames. Each process and thread needs its own."""
+    return Batch(robot.model, _FRAMES_AT_ONCE, threads)
+
+
 def survey(qpos: np.ndarray, partner: np.ndarray, robot: Robot, threads: int | None = None) -> Survey:
     """`partner` is 3 × (hips, shoulders) × frames."""
     model, count = robot.model, len(qpos)
@@ -36,7 +45,7 @@ def survey(qpos: np.ndarray, partner: np.ndarray, robot: Robot, threads: int | N
     spine = partner[:, 1] - partner[:, 0] + [[0], [0], [1e-9]]
     x, y, z = unit(spine) * np.copysign(1, spine[2])
     turn = unit(np.array([1 + z, -y, x, np.zeros(count)]))
-    batch = Batch(model, min(count, _FRAMES_AT_ONCE), threads or usable_cores())
+    batch = _batch(robot, threads or usable_cores(), (os.getpid(), threading.get_ident()))
     sites, centres, sensors = (batch.bind(name) for name in ("site_xpos", "subtree_com", "sensordata"))
     sizes = batch.expand("geom_size")[:, model.geom("partner").id]
     world, centre, readings = (

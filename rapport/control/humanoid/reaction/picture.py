@@ -45,7 +45,10 @@ def _draw_motion(axes: Axes, window: Window, candidate: Candidate, colour: str) 
     scene = window.scene
     poses = np.concatenate([scene.situation.partner[-1:], candidate.reaction.poses[0, 1::2]])
     partner, *own = body.seen_from(poses, body.place(poses[1]), scene.towards) * scene.size
-    figures = [(partner, _PARTNER, 1.0), *((pose, colour, (n / 4.5 + 0.1) ** 2 + 0.02) for n, pose in enumerate(own))]
+    figures = [
+        (partner, _PARTNER, 1.0),
+        *((pose, colour, (n / 4.5 + 0.1) ** 2 + 0.02) for n, pose in enumerate(own)),
+    ]
     for pose, shade, alpha in figures:
         neck = body.middle(pose, body.SHOULDER)
         head = neck + 0.4 * (neck - body.middle(pose))

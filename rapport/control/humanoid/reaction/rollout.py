@@ -30,7 +30,7 @@ from rapport.control.humanoid.robots.robot import Robot
 from rapport.control.humanoid.solver.rig import PALM
 from rapport.control.humanoid.survey import survey
 from rapport.control.humanoid.targets import NO_PARTNER, Targets
-from rapport.errors import RapportError, choices_hint
+from rapport.errors import RapportError
 
 START_S = body.COMMIT / body.FPS
 """The robot stands and watches for this long before its first search."""
