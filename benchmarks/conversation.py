@@ -1,6 +1,6 @@
 """How quickly Rapport starts, decides and stops.
 
-python benchmarks/conversation.py [--episodes 2000]
+python benchmarks/conversation.py [--episodes 200 2000 20000]
 """
 
 import argparse
@@ -16,8 +16,9 @@ import numpy as np
 
 from rapport import Rapport
 from rapport.memory.encoder import WIDTH, shared_encoder
-from rapport.memory.latent import LATENT_WIDTH
-from rapport.memory.record import Episode, Record
+from rapport.memory.home import Home
+from rapport.memory.journal import Episode, Journal, Visit
+from rapport.memory.record import Record
 
 SCRIPT = [
     "go to the office",
@@ -30,21 +31,32 @@ SCRIPT = [
     "visit the lab, the lobby and the bathroom in any order",
     "I'm hungry",
     "no thanks",
+    "where did you go last?",
+    "how many times have you been to the lab?",
     "if the lab is less than 10 m away go there, otherwise go to the lobby",
 ]
 
 
-def fill(home: Path, count: int) -> None:
-    """Episodes with random vectors, one in ten of them a choice."""
-    vectors = np.random.default_rng(0).normal(size=(count, WIDTH + LATENT_WIDTH)) / WIDTH**0.5
-    turn = {"reply": "", "outcome": "done", "rho": 0.9, "plan": [], "trace": {}}
-    home.mkdir()
-    with closing(Record(home / "record.sqlite")) as record:
-        for at, vector in enumerate(vectors):
-            choices = [{"options": ["a", "b"], "chosen": "a"}] * (at % 10 == 0)
-            record.add_turn(
-                "default", "office", "", turn, Episode("", "", choices, 0.9, vector[:WIDTH], vector[WIDTH:])
-            )
+def fill(folder: Path, count: int) -> None:
+    """Trips with random vectors, from the last few minutes. One in ten of them took a choice."""
+    vectors = np.random.default_rng(0).normal(size=(count, 2, WIDTH)) / WIDTH**0.5
+    plan = [{"skill": "go_to", "target": "lab"}]
+    turn = {
+        "reply": "I'm in the lab.",
+        "outcome": "done",
+        "rho": 0.9,
+        "plan": plan,
+        "trace": {},
+        "reason": "",
+    }
+    folder.mkdir()
+    with closing(Record(Home(folder).record)) as record, record.writing():
+        journal = Journal(record, "default", "office")
+        for at, pair in enumerate(vectors):
+            choices = [{"options": ["lab", "library"], "chosen": "lab"}] * (at % 10 == 0)
+            number = journal.add_turn("go to the lab", turn)
+            journal.add_episode(Episode("go to the lab", "go to the lab", choices, 0.9, *pair, turn=number))
+            journal.finish_turn(number, "done", turn["reply"], "", [Visit("lab", "lab", True)])
 
 
 def seconds(*arguments: str, text: str = "") -> float:
@@ -91,15 +103,15 @@ def stops(home: Path, count: int = 20) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--episodes", type=int, default=2000)
+    parser.add_argument("--episodes", type=int, nargs="+", default=[200, 2000, 20000])
     stored = parser.parse_args().episodes
     print(f"rapport --help: {seconds('--help'):.2f} s")
     with TemporaryDirectory() as folder:
-        for episodes in (0, stored):
+        for episodes in stored:
             fill(place := Path(folder) / str(episodes), episodes)
+            size_mb = Home(place).record.stat().st_size / 1e6
             first = seconds("chat", "--home", str(place), text="where are you")
-            print(
-                f"with {episodes} stored episodes\n  rapport chat, from start to exit with one question: {first:.1f} s"
-            )
+            print(f"with {episodes} stored episodes, in {size_mb:.1f} MB")
+            print(f"  rapport chat, from start to exit with one question: {first:.1f} s")
             decisions(place)
         stops(Path(folder) / "stops")

@@ -117,6 +117,7 @@ class Rapport:
         world, table = self.simulator.world, load_skills(settings.skills)
         self.floor = floor = world.floor
         self.stage = Stage(world.humanoid, settings.seed)
+        self.table = table
         self._ending: Future[Turn] | None = None
         with ExitStack() as stack:
             home, name = Home(settings.home), Path(settings.world).stem
@@ -124,7 +125,7 @@ class Rapport:
             encoder, interpreter = shared_encoder(), make_interpreter(settings, table)
             self.memory = person = stack.enter_context(closing(_memory(settings, live)))
             self.eyes = eyes = stack.enter_context(opened_eyes(self.simulator, settings, live))
-            executor = Executor(self.simulator, floor, live, eyes, self.stage.perform)
+            self.executor = executor = Executor(self.simulator, floor, live, eyes, self.stage.perform)
             self.pilot = pilot = Pilot(stack.enter_context(closing(executor)), table)
             graph = _graph(person, interpreter, Things(Names(floor, encoder.is_word), eyes), pilot, table)
             conversation = Conversation(graph, home, thread_of(settings.user, name))
@@ -141,11 +142,13 @@ class Rapport:
         self._ending = ending or self._ending
         return self._ended(ending) if ending and wait else turn
 
-    def listen(self, text: str, heard: float = 1.0) -> Callable[[], Decided]:
+    def listen(
+        self, text: str, heard: float = 1.0, plan: list[dict[str, Any]] | None = None
+    ) -> Callable[[], Decided]:
         """For user interfaces: obeys a stop at once, and returns the rest of the turn for a worker to run."""
         if self._resources is None:
             raise RapportError("This robot has been closed.")
-        return self._agent.listen(text, heard)
+        return self._agent.listen(text, heard, plan)
 
     def wait(self) -> Turn | None:
         """The turn of the latest plan, once that has ended."""

@@ -51,6 +51,11 @@ class VisionSettings(Entry):
     clip: Annotated[str, AfterValidator(_model_beside_file)] = "timm/ViT-B-16-SigLIP"
 
 
+class VoiceSettings(Entry):
+    whisper: Annotated[str, AfterValidator(_model_beside_file)] = "openai/whisper-base.en"
+    piper: str = "en_US-ljspeech-medium"
+
+
 class Settings(Entry):
     home: LocalPath = user_data_path("rapport")
     user: str = Field(default="default", min_length=1, max_length=100)
@@ -59,6 +64,7 @@ class Settings(Entry):
     weights: LocalPath | None = None
     ablate: Annotated[tuple[Ablation, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = ()
     vision: VisionSettings = VisionSettings()
+    voice: VoiceSettings = VoiceSettings()
     skills: Annotated[
         tuple[LocalPath, ...], BeforeValidator(lambda v: [v] if isinstance(v, str | Path) else v)
     ] = ()

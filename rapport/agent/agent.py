@@ -34,8 +34,13 @@ class Agent:
         self._lock = threading.Lock()
         self._outcomes = ThreadPoolExecutor(2, thread_name_prefix="outcomes")
 
-    def listen(self, text: str, heard: float = 1.0) -> Callable[[], Decided]:
-        """Obey any stop in `text` now, and return the rest of the turn, to be run on any thread."""
+    def listen(
+        self, text: str, heard: float = 1.0, plan: list[dict[str, Any]] | None = None
+    ) -> Callable[[], Decided]:
+        """Obey any stop in `text` now, and return the rest of the turn, to be run on any thread.
+
+        A `plan` takes the place of the interpreter's readings. It is grounded, gated and rehearsed like them.
+        """
         arrived = time.perf_counter()
         text = utterance.tidied(text[: 10 * utterance.MAX_CHARACTERS])
         only_stop = utterance.is_only_stop(text)
@@ -44,7 +49,7 @@ class Agent:
         event = Event(
             kind="stop" if only_stop else "text", text=text, heard=heard, stops_seen=self._pilot.stops
         )
-        return partial(self._decide, event, arrived)
+        return partial(self._decide, event | {"plan": plan or []}, arrived)
 
     def close(self) -> None:
         self._pilot.stop()
@@ -78,7 +83,7 @@ class Agent:
             replies.sentences(fields["notice"], text)
             for text in (report, replies.in_brief(outcome) or report)
         )
-        reopened = outcome.failure == SEVERAL and "plan" not in event
+        reopened = outcome.failure == SEVERAL and not event.get("reopened")
         if reopened:
             outcome = replace(outcome, status="stopped")
         ended = Event(kind="outcome", turn=fields["id"], outcome=outcome.status, reply=reply, short=short)
@@ -88,7 +93,8 @@ class Agent:
         answered = outcome.status == "done" and all(isinstance(step, Enquiry) for step in motion.plan)
         turn = replace(turn, reply=reply, outcome="answered" if answered else outcome.status, pose=pose)
         if reopened:  # the search for "the chair" found two, so the rest of the plan is grounded again
-            again, ending = self._decide(event | {"plan": to_json(outcome.rest)}, time.perf_counter())
+            rest = Event(plan=to_json(outcome.rest), reopened=True)
+            again, ending = self._decide(event | rest, time.perf_counter())
             again = ending.result() if ending else again
             visited = [*outcome.visited, *again.visited[1:]]
             return replace(again, visited=visited, latency_ms=turn.latency_ms)

@@ -20,7 +20,8 @@ class Event(TypedDict, total=False):
     text: str
     heard: float  # how surely the words were heard
     stops_seen: int
-    plan: list[dict[str, Any]]  # what is left of the request, when something seen on the way has reopened it
+    plan: list[dict[str, Any]]  # in place of the interpreter's readings
+    reopened: bool  # `plan` is what is left of a request, after something that was seen on the way
     turn: int
     outcome: str
     reply: str

@@ -17,6 +17,7 @@ DISCS_M, DISC_RADIUS_M = np.array([-0.23, 0.0, 0.17]), 0.2
 BRAKING_M_S2 = 1.2
 _COAST_S = 0.9
 _SCAN_EVERY = 2
+_NO_PATH = np.empty((0, 2))
 
 
 class CancelledError(Exception):
@@ -33,6 +34,7 @@ class Driver:
         self.banned: Collection[str] = ()
         self.map_version = 0
         self.rooms: list[str] = []  # those walked through since `begin`
+        self.path = _NO_PATH  # the latest one planned, for display
         self._ticks = 0
         self._cancelled = False
         self._command_lock = threading.Lock()
@@ -51,7 +53,7 @@ class Driver:
         return self._ticks * self.base.period_s
 
     def begin(self) -> None:
-        self._cancelled, self.rooms = False, []
+        self._cancelled, self.rooms, self.path = False, [], _NO_PATH
         self._note_room()
 
     def cancel(self) -> None:

@@ -41,6 +41,7 @@ class Executor:
     ) -> None:
         self.driver, self.eyes, self._gesturer = Driver(base, floor), eyes, gesturer
         self._live = live
+        self.held = False  # while it is set, a new plan waits to start
         self._jobs: SimpleQueue[tuple[Performer, Future[Outcome]] | None] = SimpleQueue()
         self._performer: Performer | None = None
         self._outcome: Future[Outcome] | None = None
@@ -93,6 +94,8 @@ class Executor:
         status: Literal["done", "failed", "stopped"] = "done"
         failure = ""
         try:
+            while self.held:
+                self.driver.drive()
             performer.run()
         except CancelledError:
             status = "stopped"

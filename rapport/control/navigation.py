@@ -46,6 +46,7 @@ def walk_towards(driver: Driver, goal: str, speed_m_s: float, interrupted: Calla
 
 def _follow(driver: Driver, path: np.ndarray, speed_m_s: float, interrupted: Callable[[], bool]) -> bool:
     """Returns False if it is interrupted, or as soon as the map shows the path to be worse than it was planned."""
+    driver.path = path
     planned = np.minimum(driver.map.clearance_at(path)[:, 0], ROOMY_M)
     version, at, watchdog = driver.map_version, 0, Watchdog(driver)
     cramped_until = 0  # the point on the path before which it will not try to turn on the spot again

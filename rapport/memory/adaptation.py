@@ -11,9 +11,6 @@ from rapport.memory.episodic import EpisodicMemory
 from rapport.memory.influence import NO_INFLUENCE, Influence, trained_influence
 from rapport.memory.journal import Episode
 
-# Each new φ costs a new index, so the more episodes there are, the more lessons it waits for.
-_LEAST_BATCH, _EPISODES_PER_LESSON = 4, 100
-
 
 class Adaptation:
     """With `lockstep`, what one request teaches is always in force for the next, so a seed fixes the result."""
@@ -54,7 +51,7 @@ class Adaptation:
 
     def _learn(self, episodes: list[Episode]) -> tuple[EpisodicMemory | None, Influence]:
         learner, memory = self._learner, None
-        if learner.take(episodes, max(_LEAST_BATCH, len(episodes) // _EPISODES_PER_LESSON)):
+        if learner.take(episodes):
             memory = EpisodicMemory(copy.deepcopy(learner.latent), episodes)
             try:
                 learner.save(self._path)

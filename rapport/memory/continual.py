@@ -20,6 +20,8 @@ from rapport.memory.latent import LatentEncoder, fisher_information, task_loss
 EWC_LAMBDA = 1000.0
 _SHIFT_WINDOW, _SHIFT_DROP = 10, 0.15
 _REPLAYED, _STEPS, _RATE = 64, 12, 3e-4
+# Each new φ costs a new index, so the more episodes there are, the more lessons it waits for.
+_LEAST_BATCH, _EPISODES_PER_LESSON = 4, 100
 _SAME_PLAN = 0.97  # a cosine between the sentence vectors of two plans
 
 
@@ -40,8 +42,9 @@ class ContinualLearner:
         self._fisher = [root.detach().square() for root in importance.parameters()]
         self._turns = torch.zeros(2, dtype=torch.int64)  # the last one in the anchor, and the last learned
 
-    def take(self, episodes: Sequence[Episode], batch: int) -> bool:
-        """Learn once there are `batch` new lessons among `episodes`. Returns whether φ has changed."""
+    def take(self, episodes: Sequence[Episode]) -> bool:
+        """Learn once there are enough new lessons among `episodes`. Returns whether φ has changed."""
+        batch = max(_LEAST_BATCH, len(episodes) // _EPISODES_PER_LESSON)
         anchored, learned = self._turns.tolist()
         lessons = [e for e in episodes if e.contrast and not e.corrected and e.turn > anchored]
         if task_shifted(episodes):

@@ -36,13 +36,13 @@ def is_fetched(name: str, weights: str) -> bool:
 
 
 def _downloaded(name: str) -> Path:
-    print(f"Downloading the vision model {name} from huggingface.co (once).", file=sys.stderr)
+    print(f"Downloading the model {name} from huggingface.co (once).", file=sys.stderr)
     try:
         return Path(snapshot_download(name, allow_patterns=_FILES))
     except Exception as error:  # the hub's client raises its HTTP library's errors as well as its own
         cause = next(iter(str(error).strip().splitlines()), type(error).__name__)[:200].rstrip(".")
         raise RapportError(
-            f"Could not download the vision model {name} from huggingface.co: {cause}."
+            f"Could not download the model {name} from huggingface.co: {cause}."
         ) from error
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import mujoco
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from rapport.control.humanoid import Robot
     from rapport.control.humanoid.performer import Humanoid
     from rapport.control.humanoid.reaction.rollout import Reaction
-    from rapport.control.humanoid.reaction.search import Search
+    from rapport.control.humanoid.reaction.search import Search, Window
 
 _SURPRISES = ("handshake", "high_five", "wave", "bow", "push", "kick")
 """What the person may do when the robot is not told."""
@@ -30,6 +30,7 @@ class Stage:
         """`placement` is the humanoid's x, y and heading in degrees. With none, they are not in the world."""
         self.placement, self._seed, self._name = placement, seed, robot
         self.last: Reaction | None = None
+        self.window: Window | None = None  # the latest search
         self._performed = 0
         self._now: tuple[np.ndarray, np.ndarray] | None = None  # replaced whole, so any thread may read it
 
@@ -55,7 +56,15 @@ class Stage:
         offered = kind or str(np.random.default_rng(seed).choice(_SURPRISES))
         try:
             pair = choreograph(offered, 1, seed, size=size_of(self._robot))[0]
-            reaction = react(pair, self._search, kind, seed=seed, humanoid=self._humanoid, on_frame=on_frame)
+            reaction = react(
+                pair,
+                self._search,
+                kind,
+                seed=seed,
+                humanoid=self._humanoid,
+                on_frame=on_frame,
+                on_window=partial(setattr, self, "window"),
+            )
         except RapportError as error:
             raise StepFailedError(str(error).rstrip(".")) from error
         self.last = reaction
@@ -73,6 +82,11 @@ class Stage:
             ]
         )
 
+    @property
+    def now(self) -> tuple[np.ndarray, np.ndarray]:
+        """The humanoid's qpos and the person's joints."""
+        return self._now or self._waiting
+
     def add_to(self, spec: mujoco.MjSpec) -> None:
         """Put both in a model as they stand now, as shapes that have no joints and collide with nothing."""
         from rapport.control.humanoid.looks import add_statues
@@ -80,7 +94,7 @@ class Stage:
         if self.placement is not None:
             x, y, heading_deg = (*self.placement, 0.0)[:3]
             mark = spec.worldbody.add_frame(pos=[x, y, 0], quat=yaw_wxyz(np.radians(heading_deg)))
-            add_statues(spec, mark, self._looks, *(self._now or self._waiting))
+            add_statues(spec, mark, self.looks, *self.now)
 
     @cached_property
     def _robot(self) -> "Robot":
@@ -101,7 +115,7 @@ class Stage:
         return humanoid_for(self._robot)
 
     @cached_property
-    def _looks(self) -> mujoco.MjModel:
+    def looks(self) -> mujoco.MjModel:
         from rapport.control.humanoid.looks import dressed_spec
 
         return dressed_spec(self._robot).compile()

@@ -1,14 +1,11 @@
+import resource
 import sqlite3
-import time
 from contextlib import closing
 
-import numpy as np
 import pytest
 
 from rapport import RapportError
-from rapport.agent.beliefs import unit
-from rapport.memory.episodic import EpisodicMemory
-from rapport.memory.record import Episode, Record
+from rapport.memory.home import Home
 
 
 def teach(robot, answer="the north one", times=3):
@@ -20,30 +17,6 @@ def teach(robot, answer="the north one", times=3):
 def rows(tmp_path, query, name="record.sqlite"):
     with closing(sqlite3.connect(tmp_path / "home" / name)) as database:
         return database.execute(query).fetchall()
-
-
-def test_one_query_ranks_by_the_belief_aware_score(tmp_path):
-    chance = np.random.default_rng(0)
-    episodes = [
-        Episode(
-            "",
-            "",
-            [],
-            chance.uniform(0.6, 1),
-            unit(chance.normal(size=768)),
-            unit(chance.normal(size=256)),
-            at,
-            time.time(),
-        )
-        for at in range(60)
-    ]
-    with closing(Record(tmp_path / "r.sqlite")) as record, closing(EpisodicMemory(record, "p")) as memory:
-        memory.add(*episodes)
-        sentence, belief = unit(chance.normal(size=768)), unit(chance.normal(size=256))
-        exact = sorted(
-            episodes, key=lambda e: -(0.6 * sentence @ e.sentence + 0.4 * 0.9 * e.rho * belief @ e.belief)
-        )
-        assert [e.turn for e in memory.recall(sentence, belief, 0.9, 5)] == [e.turn for e in exact[:5]]
 
 
 def test_a_habit_outlives_distractors_and_a_restart_and_is_one_persons(start):
@@ -67,6 +40,26 @@ def test_a_correction_breaks_a_habit(robot):
     assert robot.say("no, the other one").place == "south office"
     teach(robot, "south", times=2)
     assert robot.say("go to the office").place == "south office"
+
+
+def test_a_correction_mends_the_running_plan_and_marks_the_episode(start, tmp_path):
+    robot = start()
+    teach(robot)
+    robot.close()
+    robot = start(live=True)
+    assert robot.say("go to the office and then the lab", wait=False).outcome == "moving"
+    turn = robot.say("no, I meant the other office", wait=False)
+    assert [step["target"] for step in turn.plan] == ["south office", "lab"]
+    assert rows(tmp_path, "SELECT request FROM episodes WHERE corrected") == [
+        ("go to the office and then the lab",)
+    ]
+
+
+def test_a_usual_amount_is_learned(robot):
+    for _ in range(3):
+        assert robot.say("move forward").outcome == "asked"
+        robot.say("40 cm")
+    assert [step["forward_m"] for step in robot.say("move forward").plan] == [0.4]
 
 
 def test_mixed_answers_make_no_habit(robot):
@@ -100,3 +93,38 @@ def test_a_second_process_and_a_newer_format_are_refused(start, tmp_path):
     rows(tmp_path, "PRAGMA user_version = 99")
     with pytest.raises(RapportError, match="newer"):
         start()
+
+
+def test_damaged_checkpoints_and_weights_are_rebuilt(start, tmp_path):
+    robot = start()
+    teach(robot)
+    robot.close()
+    home = Home(tmp_path / "home")
+    for path in (home.conversations, home.learned("default")):
+        path.write_bytes(b"not what it was" * 1000)
+    assert start().say("go to the office").place == "north office"
+
+
+def test_a_full_disk_is_named_and_loses_nothing(start, tmp_path):
+    robot = start()
+    robot.say("call the lab my cave")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1, limits[1]))
+    try:
+        with pytest.raises(RapportError, match="disk has room"):
+            robot.say("call the kitchen the galley")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert robot.say("go to my cave").place == "lab"
+    assert "galley" not in robot.say("what have I taught you?").reply
+    assert rows(tmp_path, "PRAGMA integrity_check") == [("ok",)]
+
+
+@pytest.mark.parametrize("ablated", ["preferences", "episodic_memory"])
+def test_without_a_part_no_habit_forms(start, ablated):
+    teach(start(ablate=[ablated]), times=4)
+
+
+@pytest.mark.parametrize("ablated", ["static", "uncertainty"])
+def test_without_uncertainty_it_guesses(start, ablated):
+    assert start(ablate=[ablated]).say("go to the office").outcome == "done"
