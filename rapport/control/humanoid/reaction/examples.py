@@ -18,7 +18,7 @@ FRAMES = round(SECONDS * body.FPS) + 1
 IGNORED = -100
 # How often each class is rehearsed, which is also the predictor's prior.
 SHARES = {
-    "handshake": 1.5, "handover": 1.5, "high_five": 0.5, "fist_bump": 0.4, "wave": 0.5, "bow": 0.4, "hug": 0.8,
+    "handshake": 1.5, "handover": 1.5, "high_five": 0.4, "fist_bump": 0.4, "wave": 0.4, "bow": 0.4, "hug": 0.7,
     "point": 1.0, "push": 1.4, "punch": 1.4, "kick": 1.4, "approach": 1.2, "depart": 1.0, "idle": 0.4,
 }  # fmt: skip
 _AT_ONCE = 500

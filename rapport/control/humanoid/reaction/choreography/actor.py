@@ -151,36 +151,41 @@ def hug(act: Act) -> None:
     act.walk(start, end, (0.5, 1.1), dice.between(-0.2, 0.3))
     act.turn *= 0.6
     out = act.pulse(0, (0.4, 0.9), (1.4, 2.4))
-    closed = out * act.rise((start - end) * 0.9, dice.between(0.4, 0.8))
+    closed = out * act.rise((start - end) * 0.9 + 0.2, dice.between(0.4, 0.8))
     for side in (LEFT, RIGHT):
-        act.hand(side, out, (0.4, 0.75), (0.25, 0.7), (-0.65, 0.3))
-        act.within_reach(act.hand(side, closed, (0.6, 0.85), (-0.1, 0.25), (-0.6, 0.2)), 0.2)
+        act.hand(side, out, (0.2, 0.65), (0.3, 0.8), (-0.75, 0.25))
+        act.within_reach(act.hand(side, closed, (0.5, 0.8), (-0.1, 0.35), (-0.7, 0.2)), 0.2)
     act.put_into(closed, (0, 0.18), (-0.2, 0.2))
 
 
 def push(act: Act) -> None:
     dice = act.dice
-    start, at = dice.between(0.7, 1.45), dice.between(0.15, 0.6)
-    act.walk(start, np.minimum(start - 0.1, dice.between(0.25, 0.85)), (0.6, 1.5), dice.between(-0.2, 0.3))
-    ready, out = act.pulse(-0.1, (0.3, 0.6), (0.6, 1.0)), act.pulse(at, (0.25, 0.55), (0.1, 0.5))
-    for side, share in ((RIGHT, 1), (LEFT, dice.chance(0.9))):
-        act.hand(side, ready * share, (0.25, 0.6), (-0.1, 0.25), (-0.5, 0.0))
-        act.hand(side, out * share, (0.8, 1.0), (-0.15, 0.1), (-0.35, 0.1))
-    act.put_into(out, (0.05, 0.4), (-0.2, 0.2), (0, 0.12))
+    start, at = dice.between(0.7, 1.4), dice.between(0.0, 0.6)
+    act.walk(start, np.minimum(start - 0.1, dice.between(0.3, 0.85)), (0.5, 1.4), dice.between(-0.3, 0.2))
+    ready = act.pulse(-0.1, (0.3, 0.6), (0.6, 1.0)) * dice.chance(0.7)
+    out, both = act.pulse(at, (0.3, 0.75), (0.1, 0.8)), dice.chance(1 - 0.4 * act.loose)
+    for side, share in ((RIGHT, 1), (LEFT, np.maximum(both, dice.between(-0.5, 0.8)).clip(0))):
+        act.hand(side, ready * share, (0.3, 0.8), (-0.2, 0.35), (-0.65, 0.0))
+        act.hand(side, out * share, (0.75, 1.0), (-0.25, 0.3), (-0.5, 0.15))
+    act.put_into(out, (0.0, 0.35), (-0.3, 0.3), (0, 0.12))
+    act.put_into(out * ~both, (0, 0), (0, 0.7), (0, 0))
 
 
 def punch(act: Act) -> None:
     dice = act.dice
-    start, at = dice.between(0.85, 1.6), dice.between(0.15, 0.7)
-    act.walk(start, np.maximum(start - dice.between(0, 0.55), 0.55), (0.6, 1.4), dice.between(-0.2, 0.4))
+    start, at = dice.between(0.85, 1.6), dice.between(0.05, 0.55)
+    act.walk(start, np.maximum(start - dice.between(0, 0.5), 0.65), (0.6, 1.4), dice.between(-0.2, 0.3))
     guard = dice.chance(0.5) * act.pulse(dice.between(-1.0, 0), (0.3, 0.5), (1.4, 2.2))
     for side in (LEFT, RIGHT):
-        act.hand(side, guard, (0.25, 0.6), (-0.3, 0.15), (-0.45, 0.15))
-    back, out = act.pulse(-0.1, (0.25, 0.55), (0.2, 0.5)), act.pulse(at, (0.2, 0.45), (0.0, 0.3))
-    act.hand(RIGHT, back, (-0.15, 0.45), (0.0, 0.6), (-0.45, 0.25))
-    act.hand(RIGHT, out, (0.8, 1.0), (-0.35, 0.15), (-0.2, 0.35))
-    act.put_into(back * (1 - out), (-0.1, 0.1), (-0.7, 0.0), (-0.04, 0.02))
-    act.put_into(out, (0.05, 0.35), (0.1, 0.9), (0, 0.14))
+        act.hand(side, guard, (0.25, 0.65), (-0.3, 0.15), (-0.55, 0.15))
+    back, out = act.pulse(-0.15, (0.2, 0.5), (0.2, 0.5)), act.pulse(at, (0.25, 0.55), (0.0, 0.45))
+    act.hand(RIGHT, back, (-0.2, 0.55), (0.0, 0.7), (-0.5, 0.45))
+    act.hand(RIGHT, out, (0.75, 1.0), (-0.55, 0.2), (-0.25, 0.55))
+    act.hand(LEFT, out * dice.chance(0.4), (-0.4, 0.3), (-0.3, 0.3), (-0.9, -0.3))
+    act.put_into(back * (1 - out), (-0.1, 0.15), (-0.7, 0.0), (-0.04, 0.02))
+    act.put_into(out, (0.0, 0.35), (0.2, 1.0), (0, 0.14))
+    # The hips go round with the blow.
+    act.turn = 0.6 * act.turn + act.loose * (dice.between(0, 1.4) * out - dice.between(0, 0.7))
 
 
 def kick(act: Act) -> None:
@@ -216,9 +221,9 @@ def point(act: Act) -> None:
     act.stand(0.7, 1.5)
     out = act.pulse(0, (0.4, 0.9), (0.6, 2.0))
     around = dice.between(0.9 - 1.9 * act.loose, 1.6 + 1.3 * act.loose)
-    up = dice.between(0.0, 0.4 + 0.6 * act.loose) + 0.3 * (np.abs(around) < 0.6)
+    up = dice.between(0.0, 0.4 + 0.8 * act.loose) + 0.3 * (np.abs(around) < 0.6)
     act.hand(RIGHT, out, (0, 0), (0, 0), (0, 0))[:] = lifted(np.exp(1j * around) * np.cos(up), np.sin(up))
-    act.turn -= 0.5 * around * act.loose
+    act.turn -= 0.6 * around * act.loose
     act.put_into(out, (-0.08, 0.08), (-0.4, 0.2), (0, 0))
 
 
