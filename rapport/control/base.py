@@ -9,6 +9,10 @@ from rapport.control.floorplan import Pose
 from rapport.perception.frame import Frame
 
 
+class BaseFaultError(Exception):
+    """The robot, or the link to it, cannot go on. No step may work round that. The message is a clause."""
+
+
 @dataclass(frozen=True)
 class Scan:
     """Level range readings, evenly spaced anticlockwise from straight ahead. `max_m` means no echo."""

@@ -1,0 +1,1 @@
+"""A real or a Gazebo robot, behind rosbridge. `robot.connected` opens one."""
