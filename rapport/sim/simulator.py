@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 import mujoco
@@ -43,6 +44,7 @@ class Simulator:
         self.data = mujoco.MjData(self.model)
         self.velocity_command = _STILL
         self.contacts = 0  # control steps in which the robot touched a wall or an object
+        self.on_step: Callable[[], None] = lambda: None  # for whoever keeps a log of the truth
         self._live, self._due = live, 0.0
         self._random = np.random.default_rng(seed)
         self._gait = Trot(STEP_S, _STEPS_PER_CONTROL)
@@ -118,6 +120,7 @@ class Simulator:
         turned = math.remainder(self._pose.yaw - before.yaw, math.tau)
         self._velocity = (forward / self.period_s, left / self.period_s, turned / self.period_s)
         self.contacts += self._touching()
+        self.on_step()
         if self._live:
             now = time.monotonic()
             self._due = max(self._due, now - 2 * self.period_s) + self.period_s  # it never races to catch up

@@ -1,11 +1,14 @@
 """The LLM ensemble: K parallel requests, whose parsed plans vote."""
 
+import hashlib
 import json
 import os
 import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -76,7 +79,7 @@ class LlmEnsemble:
         messages = [{"role": "system", "content": self._prompt}, {"role": "user", "content": request}]
         temperatures = np.linspace(*_TEMPERATURES, self._settings.k).round(3).tolist()
         with ThreadPoolExecutor(len(temperatures)) as pool:
-            samples = list(pool.map(lambda temperature: self._sample(messages, temperature), temperatures))
+            samples = list(pool.map(partial(self._cached_sample, messages), temperatures))
         votes = Counter(vote for sample in samples if (vote := self._vote(sample)))
         trace: dict[str, object] = {
             "model": self._settings.model,
@@ -97,6 +100,20 @@ class LlmEnsemble:
             return Interpretation([], f"{trouble}.", trace)
         built_in = self._fallback.interpret(text, encoded, situation)
         return replace(built_in, notice=f"{trouble}, so I used my built-in parser.", trace=trace)
+
+    def _cached_sample(self, messages: Any, temperature: float) -> _Sample:
+        settings = self._settings
+        if settings.cache is None:
+            return self._sample(messages, temperature)
+        request = json.dumps([settings.url, settings.model, settings.max_tokens, messages, temperature])
+        path = settings.cache / f"{hashlib.sha256(request.encode()).hexdigest()}.json"
+        with suppress(OSError, ValueError):
+            return _Sample(**json.loads(path.read_text()))
+        sample = self._sample(messages, temperature)
+        if sample.error is None:
+            settings.cache.mkdir(parents=True, exist_ok=True)
+            path.write_text(json.dumps(asdict(sample)))
+        return sample
 
     def _sample(self, messages: Any, temperature: float) -> _Sample:
         wanted = {

@@ -8,7 +8,7 @@ from typer import Option
 
 from rapport.ui.commands.react import Candidates, Count, Generator, Seed, Swap, Weights, make_search
 
-evaluate = typer.Typer(help="Measure the models.", no_args_is_help=True)
+evaluate = typer.Typer()
 
 
 @evaluate.command()

@@ -1,0 +1,1 @@
+"""Task completion: runs an agent and a simulated person through tasks, and scores the result."""
