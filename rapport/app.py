@@ -30,9 +30,11 @@ from rapport.agent.tuition import Tuition
 from rapport.agent.turn import Turn
 from rapport.agent.understanding import Understanding
 from rapport.agent.vocabulary import Vocabulary
+from rapport.control.base import Camera
 from rapport.control.custom import load_skills
 from rapport.control.executor import Executor
 from rapport.control.eyes import Eyes
+from rapport.control.floorplan import FloorPlan
 from rapport.control.skills import SkillTable, to_json
 from rapport.control.speech import Decline
 from rapport.errors import RapportError
@@ -44,12 +46,13 @@ from rapport.memory.latent import Importance, LatentEncoder
 from rapport.memory.person import PersonMemory
 from rapport.perception.pipeline import shared_recogniser
 from rapport.perception.store import MapStore
-from rapport.settings import Settings, load_settings
+from rapport.settings import UNMAPPED, Settings, load_settings
 from rapport.sim.camera import MastCamera
+from rapport.sim.mapped import load_building
 from rapport.sim.simulator import Simulator
 from rapport.sim.stage import Stage
 from rapport.sim.view import picture
-from rapport.sim.world import load_world
+from rapport.sim.world import World
 
 
 @dataclass(frozen=True)
@@ -85,21 +88,32 @@ def text_to_plan(settings: Settings) -> Callable[[str], dict[str, Any]]:
 
 
 def simulated(world: str, seed: int = 0, live: bool = False) -> Simulator:
-    loaded = load_world(world)
+    loaded = load_building(world)
     try:
         return Simulator(loaded, seed, live)
     except RapportError as error:
         raise RapportError(f"{world}: {error}") from error
 
 
+def given_world(settings: Settings) -> World | None:
+    """A robot behind ROS may have none."""
+    return None if settings.ros.url and settings.world == UNMAPPED else load_building(settings.world)
+
+
+def _eyes(camera: Camera, floor: FloorPlan, settings: Settings, live: bool) -> Eyes:
+    """Other walls make it another world. What a rehearsal saw is not in the real building."""
+    world = json.dumps([Path(settings.world).stem, floor.walls, *["real"] * bool(settings.ros.url)])
+    vision = settings.vision
+    store = MapStore(settings.home / "objects.sqlite", world, vision.clip)
+    models = partial(shared_recogniser, vision.sam, vision.clip)
+    return Eyes(camera, floor, store, models, settings.home / "photos", live)
+
+
 @contextmanager
 def opened_eyes(simulator: Simulator, settings: Settings, live: bool = False) -> Iterator[Eyes]:
     """The camera starts, and the models load, when a step first needs them."""
-    floor, vision, camera = simulator.world.floor, settings.vision, MastCamera(simulator)
-    world = json.dumps([Path(settings.world).stem, floor.walls])  # other walls make it another world
-    store = MapStore(settings.home / "objects.sqlite", world, vision.clip)
-    models = partial(shared_recogniser, vision.sam, vision.clip)
-    with closing(camera), closing(Eyes(camera, floor, store, models, settings.home / "photos", live)) as eyes:
+    camera = MastCamera(simulator)
+    with closing(camera), closing(_eyes(camera, simulator.world.floor, settings, live)) as eyes:
         eyes.on_follow = simulator.beckon
         yield eyes
 
@@ -107,27 +121,31 @@ def opened_eyes(simulator: Simulator, settings: Settings, live: bool = False) ->
 class Rapport:
     """A robot that you can talk to.
 
-    `options` are the settings: `world`, `user`, `home`, `seed`, `llm`, `llm_url`, `skills` and `weights`.
+    `options` are the settings: `world`, `user`, `home`, `seed`, `llm`, `llm_url`, `ros`, `skills` and `weights`.
+    With `ros` it drives a robot through rosbridge, and `simulator` and `stage` are None.
     With `live` the simulator follows the wall clock. Otherwise it runs as fast as it can while a plan does.
     """
 
     def __init__(self, *, config: str | Path | None = None, live: bool = False, **options: Any) -> None:
         self.settings = settings = load_settings(config, **options)
-        self.simulator = simulated(settings.world, settings.seed, live)
-        world, table = self.simulator.world, load_skills(settings.skills)
-        self.floor = floor = world.floor
-        self.stage = Stage(world.humanoid, settings.seed)
-        self.table = table
+        self.simulator: Simulator | None = None
+        self.stage: Stage | None = None
+        self.table = table = load_skills(settings.skills)
         self._ending: Future[Turn] | None = None
         with ExitStack() as stack:
             home, name = Home(settings.home), Path(settings.world).stem
             stack.enter_context(home.locked())
+            self.world, self.eyes, self.executor = (self._real if settings.ros.url else self._simulated)(
+                stack, live
+            )
+            stack.callback(self.executor.close)
+            self.floor = floor = self.executor.driver.floor
             encoder, interpreter = shared_encoder(), make_interpreter(settings, table)
             self.memory = person = stack.enter_context(closing(_memory(settings, live)))
-            self.eyes = eyes = stack.enter_context(opened_eyes(self.simulator, settings, live))
-            self.executor = executor = Executor(self.simulator, floor, live, eyes, self.stage.perform)
-            self.pilot = pilot = Pilot(stack.enter_context(closing(executor)), table)
-            graph = _graph(person, interpreter, Things(Names(floor, encoder.is_word), eyes), pilot, table)
+            self.pilot = pilot = Pilot(self.executor, table)
+            graph = _graph(
+                person, interpreter, Things(Names(floor, encoder.is_word), self.eyes), pilot, table
+            )
             conversation = Conversation(graph, home, thread_of(settings.user, name))
             self._agent = Agent(stack.enter_context(closing(conversation)), pilot, floor, encoder)
             stack.callback(self._agent.close)
@@ -159,12 +177,14 @@ class Rapport:
         self.pilot.stop()
 
     def status(self) -> Status:
-        x, y, yaw = self.simulator.pose()
+        x, y, yaw = self.pilot.pose
         steps = tuple(step.words() for step in self.pilot.running)
         return Status((x, y, math.degrees(yaw)), self.floor.room_at((x, y)), steps)
 
     def picture(self, close_up: bool = False) -> Image:
         """The whole building from above, or the robot from behind. Call it on the main thread."""
+        if self.simulator is None or self.stage is None:
+            raise RapportError("Only the simulator can be pictured, and this robot is behind ROS.")
         return picture(self.simulator, self.stage, close_up)
 
     def close(self) -> None:
@@ -177,6 +197,28 @@ class Rapport:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _simulated(self, stack: ExitStack, live: bool) -> tuple[World, Eyes, Executor]:
+        self.simulator = simulator = simulated(self.settings.world, self.settings.seed, live)
+        world = simulator.world
+        self.stage = Stage(world.humanoid, self.settings.seed)
+        eyes = stack.enter_context(opened_eyes(simulator, self.settings, live))
+        return world, eyes, Executor(simulator, world.floor, live, eyes, self.stage.perform)
+
+    def _real(self, stack: ExitStack, _live: bool) -> tuple[World, Eyes, Executor]:
+        """Its clock cannot be held, so it is always live."""
+        from rapport.control.ros.robot import connected  # roslibpy is an extra
+
+        world = given_world(settings := self.settings)
+        robot = stack.enter_context(connected(settings.ros, world.floor if world else None, settings.seed))
+        if world is None or world.floor is not robot.floor:
+            world = World.model_validate({"rooms": {n: {"box": r.box} for n, r in robot.floor.rooms.items()}})
+        eyes = stack.enter_context(closing(_eyes(robot.camera, robot.floor, settings, live=True)))
+        return (
+            world,
+            eyes,
+            Executor(robot.base, robot.floor, True, eyes, robot.stage.perform, robot.equipment),
+        )
 
     def _ended(self, ending: Future[Turn]) -> Turn:
         try:

@@ -10,13 +10,16 @@ import typer
 
 Home = Annotated[Path | None, typer.Option(help="The folder for all stored state.")]
 User = Annotated[str | None, typer.Option(help="Who is talking. Each person has a memory of their own.")]
-World = Annotated[str | None, typer.Option(help="office (the default), home, or a world file.")]
+World = Annotated[str | None, typer.Option(help="office (the default), home, a world file or a ROS map.")]
 Seed = Annotated[int | None, typer.Option(help="Seeds the sensor noise.")]
 Llm = Annotated[
     str | None, typer.Option(help="Read requests with this LLM. Their words are sent to its server.")
 ]
 LlmUrl = Annotated[
     str | None, typer.Option(help="An OpenAI-compatible server, such as http://localhost:11434/v1.")
+]
+Ros = Annotated[
+    str | None, typer.Option(help="Drive the robot behind this rosbridge server, such as ws://HOST:9090.")
 ]
 Config = Annotated[Path | None, typer.Option(help="A settings file.")]
 

@@ -17,6 +17,7 @@ def chat(
     seed: options.Seed = None,
     llm: options.Llm = None,
     llm_url: options.LlmUrl = None,
+    ros: options.Ros = None,
     config: options.Config = None,
 ) -> None:
     """Talk to the robot. Typed, it walks in real time; piped, as fast as it can."""
@@ -27,10 +28,14 @@ def chat(
     from rapport.ui.terminal import converse, reply_line
 
     settings = {"world": world, "user": user, "home": home, "seed": seed, "llm": llm, "llm_url": llm_url}
-    with Rapport(config=config, live=live, **settings) as robot:
+    with Rapport(config=config, ros=ros, live=live, **settings) as robot:
         show = (lambda turn: json.dumps(turn.to_json())) if as_json else reply_line
         if live:
             converse(robot, show, quiet=as_json)
         else:
             for line in options.input_lines():
-                print(show(robot.say(line)), flush=True)
+                turn = robot.say(line, wait=False)
+                try:
+                    robot.wait()
+                finally:  # a signal stops the robot, and that is reported on the way out
+                    print(show((turn.outcome == "moving" and robot.wait()) or turn), flush=True)
