@@ -1,0 +1,1 @@
+"""Experiments with people: their design, their record and its export."""

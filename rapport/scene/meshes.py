@@ -1,0 +1,92 @@
+"""MuJoCo's shapes as light triangle meshes, for a browser that may have no graphics card."""
+
+from collections.abc import Iterable
+
+import mujoco
+import numpy as np
+import trimesh
+from scipy.spatial.transform import Rotation
+from trimesh import Trimesh, creation
+
+_SUN = np.array([0.35, -0.5, 0.79])
+_SIDES, _LEAST_FACES = 8, 60
+
+
+def mesh_of(model: mujoco.MjModel, geoms: Iterable[int], faces_per_m: int) -> Trimesh:
+    """Some geoms of one body as one mesh in that body's frame. Each keeps faces in proportion to its length."""
+    parts = []
+    for index in geoms:
+        geom, shape = model.geom(index), _shape(model, index)
+        shape = _lightened(shape, round(faces_per_m * max(shape.extents)) + _LEAST_FACES)
+        vertices = Rotation.from_quat(geom.quat, scalar_first=True).apply(shape.vertices) + geom.pos
+        parts.append(coloured(Trimesh(vertices, shape.faces, process=False), _colour(model, index)))
+    return trimesh.util.concatenate(parts)
+
+
+def coloured(mesh: Trimesh, rgb: Iterable[float]) -> Trimesh:
+    colours = np.tile([*rgb, 1.0], (len(mesh.vertices), 1))
+    return Trimesh(mesh.vertices, mesh.faces, vertex_colors=colours, process=False)
+
+
+def sunlit(mesh: Trimesh) -> Trimesh:
+    """With the light painted on to each face, so that drawing it takes no lighting."""
+    colours = np.array(mesh.visual.vertex_colors, float)[mesh.faces]  # type: ignore[union-attr]
+    colours[..., :3] *= (0.78 + 0.27 * (mesh.face_normals @ _SUN))[:, None, None]
+    corners = np.arange(mesh.faces.size).reshape(-1, 3)
+    return Trimesh(
+        mesh.triangles.reshape(-1, 3),
+        corners,
+        vertex_colors=colours.reshape(-1, 4).clip(0, 255).astype(np.uint8),
+        process=False,
+    )
+
+
+def capsule(radius_m: float, length_m: float) -> Trimesh:
+    return creation.capsule(length_m, radius_m, [_SIDES, _SIDES])
+
+
+def _lightened(shape: Trimesh, most_faces: int) -> Trimesh:
+    """Edge collapse stalls on a maker's mesh of many loose parts, so what is left is merged on a grid."""
+    if len(shape.faces) > most_faces:
+        shape = shape.simplify_quadric_decimation(face_count=most_faces)
+    whole, cell_m = shape, max(shape.extents) / 100
+    while len(shape.faces) > 1.2 * most_faces:
+        _, cells = np.unique(whole.vertices // cell_m, axis=0, return_inverse=True)
+        middles = (
+            np.stack([np.bincount(cells, axis) for axis in whole.vertices.T], 1) / np.bincount(cells)[:, None]
+        )
+        shape = Trimesh(middles, cells[whole.faces], process=False)
+        shape.update_faces(shape.nondegenerate_faces() & shape.unique_faces())
+        cell_m *= 1.2
+    shape.remove_unreferenced_vertices()
+    return shape
+
+
+def _shape(model: mujoco.MjModel, index: int) -> Trimesh:
+    geom, kinds = model.geom(index), mujoco.mjtGeom
+    match kinds(geom.type[0]):
+        case kinds.mjGEOM_MESH:
+            mesh = model.mesh(geom.dataid[0])
+            vertices = model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]]
+            return Trimesh(vertices, model.mesh_face[mesh.faceadr[0] :][: mesh.facenum[0]])
+        case kinds.mjGEOM_BOX:
+            return creation.box(2 * geom.size)
+        case kinds.mjGEOM_CYLINDER:
+            return creation.cylinder(geom.size[0], 2 * geom.size[1], _SIDES)
+        case kinds.mjGEOM_CAPSULE:
+            return capsule(geom.size[0], 2 * geom.size[1])
+    return creation.icosphere(1, geom.size[0])
+
+
+def _colour(model: mujoco.MjModel, index: int) -> np.ndarray:
+    """A textured shape gets its texture's mean colour."""
+    if (material := model.geom_matid[index]) < 0:
+        return model.geom_rgba[index, :3]
+    texture = model.mat_texid[material, mujoco.mjtTextureRole.mjTEXROLE_RGB]
+    if texture < 0:
+        return model.mat_rgba[material, :3]
+    texels = model.tex_data[model.tex_adr[texture] :]
+    count, channels = model.tex_width[texture] * model.tex_height[texture], model.tex_nchannel[texture]
+    return (
+        model.mat_rgba[material, :3] * texels[: count * channels].reshape(-1, channels)[:, :3].mean(0) / 255
+    )

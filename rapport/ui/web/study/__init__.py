@@ -1,0 +1,1 @@
+"""Running a study: the participants' pages and the experimenter's console."""
