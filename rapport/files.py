@@ -87,6 +87,11 @@ def explain(error: Any) -> str:
     return (f"{where}: " if where else "") + reason + ("" if reason.endswith((".", "?")) else ".")
 
 
+def as_text(cell: Any) -> Any:
+    """For a CSV file. A spreadsheet would take text that opens with one of these for a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
+
+
 def _line_of(raw: bytes, location: tuple[int | str, ...]) -> int:
     node = yaml.compose(raw, yaml.CSafeLoader)
     line = 0

@@ -47,6 +47,7 @@ class Pilot:
         self._executor, self._table, self.floor = executor, table, executor.driver.floor
         self._motion: Motion | None = None  # the latest, unless it was cancelled
         self._stop_lock = threading.Lock()
+        self.equipment = executor.equipment
 
     @property
     def pose(self) -> Pose:
@@ -60,7 +61,7 @@ class Pilot:
 
     def knowledge(self) -> Knowledge:
         performer = self._executor.running
-        speed_m_s = performer.speed_m_s if performer else self.speed_m_s
+        speed_m_s = performer.speed_m_s if performer else min(self.speed_m_s, self.equipment.top_speed_m_s)
         kept = () if performer else self._rest()
         return Knowledge(
             self.floor, self._table, self.pose, speed_m_s, tuple(self.banned), self.running, kept
@@ -74,8 +75,10 @@ class Pilot:
 
     def halt(self, cancel: bool) -> Decision:
         self._executor.halt()
+        self._motion = None if cancel else self._motion
+        if doubt := self.equipment.doubt():
+            return Decision("failed", sentences(doubt), (Stop(),))
         if cancel:
-            self._motion = None
             return Decision("stopped", "All right, never mind.", (Cancel(),))
         resumable = 'Say "carry on" to go on' * bool(self._rest())
         return Decision("stopped", sentences("Stopped", resumable), (Stop(),), short="Stopped.")
@@ -127,7 +130,7 @@ class Pilot:
         said += [f"I'll keep out of {some_of(bans)} until you allow it again"] if bans else []
         self.banned += [name for name in bans if name not in self.banned]
         for step in (speeds := [step for step in rules if isinstance(step, Speed)]):
-            self.speed_m_s = speed_after(step, self.knowledge().speed_m_s)
+            self.speed_m_s = min(speed_after(step, self.knowledge().speed_m_s), self.equipment.top_speed_m_s)
         said += [f"I'll walk at {amount(self.speed_m_s, ' m/s')}"] * bool(speeds)
         unfinished = self._rest() if self.running or resuming else ()
         if skipped and _without(unfinished, skipped, ()) == unfinished:
@@ -172,6 +175,8 @@ class Pilot:
         return Decision("moving", sentences(f"I'll {in_words(plan)}"), plan, self._motion, "On it.")
 
     def _rehearsed(self, plan: Steps) -> Steps:
+        if reason := self.equipment.refusal(plan, self.banned, self.speed_m_s):
+            raise ImpossibleError(reason)
         return rehearsed(plan, self.floor, self.pose, self.speed_m_s, self.banned)
 
     def _rest(self) -> Steps:

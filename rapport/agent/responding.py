@@ -118,6 +118,8 @@ class Responding:
             return {"decision": Decision("failed", "I have done nothing.")}
         if isinstance(plan[0], Decline):
             reply, short = replies.refusal(plan[0], text, self.places)
+            if (why := self.pilot.equipment.why_unmapped) and plan[0].reason.startswith("I "):
+                reply = short = replies.sentences(short, why)
             return {"task": None, "decision": Decision("declined", reply, plan, short=short)}
         known, asks = self.pilot.knowledge(), [step for step in plan if isinstance(step, Ask)]
         recalled = [self.recollection.answer(step, text) for step in plan if isinstance(step, Recall)]

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import Literal
 
-from rapport.control.base import MobileBase
+from rapport.control.base import BaseFaultError, MobileBase
 from rapport.control.driver import CancelledError, Driver, StepFailedError
+from rapport.control.equipment import Equipment
 from rapport.control.eyes import Eyes
 from rapport.control.floorplan import FloorPlan, Pose
 from rapport.control.gesture import Gesturer
@@ -38,9 +39,10 @@ class Executor:
         live: bool,
         eyes: Eyes | None = None,
         gesturer: Gesturer | None = None,
+        equipment: Equipment | None = None,
     ) -> None:
         self.driver, self.eyes, self._gesturer = Driver(base, floor), eyes, gesturer
-        self._live = live
+        self.equipment, self._live = equipment or Equipment(), live
         self.held = False  # while it is set, a new plan waits to start
         self._jobs: SimpleQueue[tuple[Performer, Future[Outcome]] | None] = SimpleQueue()
         self._performer: Performer | None = None
@@ -59,7 +61,9 @@ class Executor:
         self.halt()
         self.driver.begin()
         self._performer, self._outcome = job = (
-            Performer(self.driver, plan, speed_m_s, banned, answer, self.eyes, self._gesturer),
+            Performer(
+                self.driver, plan, speed_m_s, banned, answer, self.eyes, self._gesturer, self.equipment
+            ),
             Future[Outcome](),
         )
         self._jobs.put(job)
@@ -94,12 +98,13 @@ class Executor:
         status: Literal["done", "failed", "stopped"] = "done"
         failure = ""
         try:
-            while self.held:
-                self.driver.drive()
-            performer.run()
+            with self.equipment.carrying_out():
+                while self.held:
+                    self.driver.drive()
+                performer.run()
         except CancelledError:
             status = "stopped"
-        except StepFailedError as error:
+        except (StepFailedError, BaseFaultError) as error:
             status, failure = "failed", str(error)
         except (Exception, SystemExit) as error:  # a user's skill may raise anything
             logging.getLogger(__name__).debug("A step raised an error.", exc_info=True)

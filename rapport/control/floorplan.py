@@ -69,6 +69,10 @@ class Room:
         x0, y0, x1, y1 = self.box
         return x0 + margin <= point[0] <= x1 - margin and y0 + margin <= point[1] <= y1 - margin
 
+    def outside_m(self, points: np.ndarray) -> np.ndarray:
+        """How far each point is beyond the furthest of its sides; negative inside."""
+        return np.maximum(self.box[:2] - points, points - self.box[2:]).max(-1)
+
     def shared_wall(self, other: "Room") -> Box | None:
         """The stretch of wall that two rooms have in common, as a box with no thickness."""
         x0, y0 = max(self.box[0], other.box[0]), max(self.box[1], other.box[1])

@@ -18,6 +18,8 @@ _CLOSE_M, _CLOSE_RAD = 0.02, math.radians(1.5)
 _GAIN = 2.0  # 1/s
 _KEEP_OFF_M = 0.08
 _STALL_S = 6.0
+# A robot that lags, or cannot step sideways, may never close the last gap. After a while that has to do.
+_NEAR_M, _NEAR_S = 0.15, 2.0
 
 
 def approach(remaining: float, top: float) -> float:
@@ -54,6 +56,9 @@ class Watchdog:
         elif self._driver.time_s - self._since > _STALL_S:
             raise StepFailedError("there is not enough room")
 
+    def near_enough(self) -> bool:
+        return self._best < _NEAR_M and self._driver.time_s - self._since > _NEAR_S
+
 
 def slide_to(driver: Driver, goal: Pose, speed_m_s: float) -> None:
     """Walk in a straight line to `goal`, which has the heading that the robot keeps throughout."""
@@ -61,6 +66,8 @@ def slide_to(driver: Driver, goal: Pose, speed_m_s: float) -> None:
         watchdog = Watchdog(driver)
         while (away := math.dist(driver.pose.xy, goal.xy)) > _CLOSE_M / 2 or _off(driver, goal) > _CLOSE_RAD:
             watchdog.check(away)
+            if watchdog.near_enough():
+                break
             pose = driver.pose
             forward, left = (part / max(away, 1e-6) for part in pose.relative(goal.xy))
             top = min(
@@ -75,7 +82,7 @@ def slide_to(driver: Driver, goal: Pose, speed_m_s: float) -> None:
             speed = max(speed, 0.04)
             driver.drive(speed * forward, speed * left, _GAIN * wrapped(goal.yaw - pose.yaw))
         driver.stand(SETTLE_S)
-        if math.dist(driver.pose.xy, goal.xy) < _CLOSE_M * 1.5:
+        if math.dist(driver.pose.xy, goal.xy) < (_NEAR_M if away > _CLOSE_M / 2 else _CLOSE_M * 1.5):
             break
     if _off(driver, goal) > _CLOSE_RAD:
         turn(driver, wrapped(goal.yaw - driver.pose.yaw))

@@ -61,6 +61,8 @@ def _follow(driver: Driver, path: np.ndarray, speed_m_s: float, interrupted: Cal
                 return False
         remaining = max((len(path) - 1 - at) * CELL_M, to_end)
         watchdog.check(remaining)
+        if watchdog.near_enough():
+            break
         tightest = float(planned[at : at + 14].min())
         carrot = path[min(at + (10 if tightest > 0.45 else 6), len(path) - 1)]
         error = wrapped(bearing(pose.xy, carrot) - pose.yaw) if remaining > 0.3 else 0.0

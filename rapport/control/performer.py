@@ -9,10 +9,10 @@ from itertools import count
 from rapport.control import motions, routes
 from rapport.control.custom import CustomStep
 from rapport.control.driver import CancelledError, Driver, StepFailedError
+from rapport.control.equipment import Equipment
 from rapport.control.eyes import Eyes
 from rapport.control.floorplan import coordinates, wrapped
 from rapport.control.gesture import FRAME_S, Gesture, Gesturer
-from rapport.control.navigation import walk_to
 from rapport.control.seeking import Seeker
 from rapport.control.sight import Sight
 from rapport.control.speech import Ask
@@ -54,9 +54,10 @@ class Performer:
         answer: Answerer | None,
         eyes: Eyes | None,
         gesturer: Gesturer | None,
+        equipment: Equipment,
     ) -> None:
         self._answer, self._eyes, self._gesturer = answer, eyes, gesturer
-        self.speed_m_s = speed_m_s
+        self._equipment, self.speed_m_s = equipment, min(speed_m_s, equipment.top_speed_m_s)
         self.notes: list[str] = []  # sentences on what was measured, for the reply
         self.reached: list[tuple[str, str]] = []  # each goal, and the room that it was in
         self._driver, self._banned = driver, set(banned)
@@ -115,7 +116,10 @@ class Performer:
                 self._left = lambda: Wait(seconds=max(round(seconds - driver.time_s + began, 1), 0))
                 driver.stand(seconds)
             case Speed():
-                self.speed_m_s = routes.speed_after(step, self.speed_m_s)
+                wanted = routes.speed_after(step, self.speed_m_s)
+                self.speed_m_s = min(wanted, self._equipment.top_speed_m_s)
+                if self.speed_m_s < wanted:
+                    self.notes.append(f"I kept to my limit of {amount(self.speed_m_s, ' m/s')}")
                 self._standing = [kept for kept in self._standing if isinstance(kept, Avoid)]
                 self._standing.append(Speed(m_per_s=self.speed_m_s))
             case Avoid():
@@ -169,7 +173,7 @@ class Performer:
         if goal in driver.floor.things:
             self.notes.append(self._seeker().go_to(goal))
             return
-        walk_to(driver, goal, self.speed_m_s)
+        self._equipment.walk_to(driver, goal, self.speed_m_s)
         short = math.dist(driver.pose.xy, driver.floor.point_of(goal))
         if goal not in driver.floor.rooms and short > _NEAR_ENOUGH_M:
             raise StepFailedError(f"something is in the way, so I stopped {amount(short, ' m')} short")

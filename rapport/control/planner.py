@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from skimage.graph import MCP_Geometric
 
-from rapport.control.floorplan import FloorPlan, Point
+from rapport.control.floorplan import FloorPlan, Point, Room
 from rapport.control.occupancy import CELL_M, OccupancyMap
 
 # Clearances of the robot's middle: the least that it fits in lengthwise, and enough to turn on the spot.
@@ -31,12 +31,12 @@ def surcharges(floor: FloorPlan, grid: OccupancyMap, banned: Collection[str], st
             cost[grid.window(across)] = _DOOR_COST_M / CELL_M
     for name in banned:
         if name in floor.rooms:
-            box, margin = np.array(floor.rooms[name].box), _BANNED_MARGIN_M
+            area, margin = floor.rooms[name], _BANNED_MARGIN_M
         else:
-            box, margin = np.tile(floor.point_of(name), 2), BANNED_SPOT_M
-        box = box + margin * np.array([-1, -1, 1, 1])
-        inside = (box[:2] - CELL_M <= start).all() and (start <= box[2:] + CELL_M).all()
-        cost[grid.window(tuple(box))] += _LEAVING_COST if inside else np.inf
+            area, margin = Room(floor.point_of(name) * 2), BANNED_SPOT_M
+        points = grid.points(np.moveaxis(np.indices(cost.shape), 0, -1))
+        inside = area.outside_m(np.array(start)) <= margin + CELL_M
+        cost[area.outside_m(points) <= margin + CELL_M / 2] += _LEAVING_COST if inside else np.inf
     return cost
 
 
@@ -71,6 +71,7 @@ def _ends(floor: FloorPlan, grid: OccupancyMap, goal: str, cost: np.ndarray) -> 
     room = floor.rooms[str(floor.room_at(point))]
     rows, columns = grid.window(room.box)
     cells = np.argwhere(np.isfinite(cost[rows, columns])) + np.array([rows.start, columns.start])
+    cells = cells[room.outside_m(grid.points(cells)) <= CELL_M / 2]  # a room on a map need not fill its box
     points, clearance = grid.points(cells), grid.clearance[tuple(cells.T)]
     away = np.hypot(points[:, 0] - x, points[:, 1] - y)
     if goal in floor.rooms:  # well inside, near the middle, and with room to turn

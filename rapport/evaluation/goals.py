@@ -2,10 +2,11 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, permutations
-from typing import Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import BeforeValidator, Field
@@ -13,6 +14,9 @@ from text_to_num import alpha2digit
 
 from rapport.control.floorplan import FloorPlan, Point, Pose, bearing, wrapped
 from rapport.files import Entry
+
+if TYPE_CHECKING:
+    from rapport.control.humanoid.reaction.rollout import Reaction
 
 _MOVE_M, _TURN_DEG, _FACE_DEG, _STILL_M = 0.15, 10.0, 15.0, 0.05
 _CRUISE_S = 2.0
@@ -33,6 +37,14 @@ class Gestured(NamedTuple):
     kind: str
     achieved: bool  # as measured on the humanoid's motion
     room: str | None  # where the legged robot was meanwhile
+
+    @classmethod
+    def of(cls, reaction: "Reaction", room: str | None) -> "Gestured":
+        from rapport.control.humanoid.reaction.outcome import Outcome  # it loads the solver
+
+        labels = Counter(step.label for step in reaction.steps if step.label != "idle")
+        kind = max(labels, key=labels.__getitem__, default="idle")
+        return cls(kind, Outcome.of(reaction).verdict(kind)[0], room)
 
 
 @dataclass(frozen=True)

@@ -28,8 +28,9 @@ _SAME_PLAN = 0.97  # a cosine between the sentence vectors of two plans
 def task_shifted(episodes: Sequence[Episode]) -> bool:
     """Whether success over the last 10 episodes has fallen well below that over the last 20."""
     successes = [not (episode.asked or episode.corrected) for episode in episodes[-2 * _SHIFT_WINDOW :]]
-    drop = np.mean(successes or [1]) - np.mean(successes[-_SHIFT_WINDOW:] or [1])
-    return len(successes) == 2 * _SHIFT_WINDOW and bool(drop > _SHIFT_DROP - 1e-9)
+    if len(successes) < 2 * _SHIFT_WINDOW:
+        return False
+    return bool(np.mean(successes) - np.mean(successes[-_SHIFT_WINDOW:]) > _SHIFT_DROP - 1e-9)
 
 
 class ContinualLearner:
@@ -78,7 +79,11 @@ class ContinualLearner:
                 tensor.copy_(stored[name])
 
     def _state(self) -> dict[str, Tensor]:
-        groups = {"phi": list(self.latent.parameters()), "anchor": self._anchor, "fisher": self._fisher}
+        groups: dict[str, Sequence[Tensor]] = {
+            "phi": list(self.latent.parameters()),
+            "anchor": self._anchor,
+            "fisher": self._fisher,
+        }
         named = {f"{name}.{at}": t.detach() for name, group in groups.items() for at, t in enumerate(group)}
         return named | {"turns": self._turns, "origin": self._origin}
 

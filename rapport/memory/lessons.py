@@ -64,7 +64,7 @@ class Lessons:
                 "ORDER BY rowid",
                 *(self._user, self._world),
             )
-            lessons = (Lesson(**row | {"evidence": tuple(row["evidence"])}) for row in rows)
+            lessons = (Lesson(evidence=tuple(row.pop("evidence")), **row) for row in rows)
             self._known = {
                 (lesson.kind, lesson.key): lesson for lesson in lessons if lesson.kind in self._kinds
             }

@@ -27,7 +27,7 @@ class NavigationEnv(gymnasium.Env[Observation, np.ndarray]):
         self._simulator, self._goal = Simulator(loaded), ""
         scan, far_m = self._simulator.scan(), 2 * MAX_SIDE_M
         self.action_space = Box(-1, 1, (3,))
-        self.observation_space = Dict(
+        self.observation_space: Any = Dict(
             ranges=Box(0, scan.max_m, scan.ranges_m.shape), goal=Box(-far_m, far_m, (2,))
         )
 

@@ -27,7 +27,7 @@ class DialogueEnv(gymnasium.Env[Observation, dict[str, str]]):
         self._trial: Trial | None = None
         characters = "".join(sorted({*_CHARACTERS, *"".join(task.model_dump_json() for task in self.tasks)}))
         self._text = text = Text(_LENGTH, min_length=0, charset=characters)
-        self.action_space = Dict(say=text, plan=text)
+        self.action_space: Any = Dict(say=text, plan=text)
         self.observation_space = Dict(
             heard=text, report=text, pose=Box(-1e4, 1e4, (3,)), ranges=Box(0, 10, (240,))
         )

@@ -17,6 +17,7 @@ from rapport.evaluation.completion.run import Run
 from rapport.evaluation.completion.summary import grouped, summarised
 from rapport.evaluation.completion.tasks import Task
 from rapport.evaluation.completion.workers import Result
+from rapport.files import as_text
 
 _COLUMNS = "condition name domain kind world completed unmet ambiguous questions spl collided error".split()
 _BLUE = "#2b6cb0"
@@ -43,9 +44,7 @@ def write_report(run: Run, tasks: Sequence[Task]) -> dict[str, Any]:
 
 
 def _cell(value: Any) -> Any:
-    """A spreadsheet would take text that starts with one of these for a formula."""
-    value = " | ".join(value) if isinstance(value, list) else value
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+    return as_text(" | ".join(value) if isinstance(value, list) else value)
 
 
 def _ablation_chart(summary: dict[str, Any]) -> str:

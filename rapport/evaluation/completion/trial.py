@@ -2,7 +2,6 @@
 
 import random
 import time
-from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
@@ -111,13 +110,8 @@ class Trial:
         pose, stage = self.simulator.pose(), self.robot.stage
         self._track.append((self.simulator.data.time, *pose))
         if stage and stage.last is not None and stage.last is not self._reaction:
-            from rapport.control.humanoid.reaction.outcome import Outcome  # it compiles kernels
-
             self._reaction = stage.last
-            labels = Counter(step.label for step in stage.last.steps if step.label != "idle")
-            kind = max(labels, key=labels.__getitem__, default="idle")
-            achieved = Outcome.of(stage.last).verdict(kind)[0]
-            self._gestures.append(Gestured(kind, achieved, self.robot.floor.room_at(pose.xy)))
+            self._gestures.append(Gestured.of(stage.last, self.robot.floor.room_at(pose.xy)))
 
 
 class _Ours:

@@ -50,10 +50,8 @@ def completion(
     summary = benchmark(chosen, source, agent, settings, ablate or [], out, workers, ray)
     for name, row in (*summary["domains"].items(), ("all", summary), *summary["ablations"].items()):
         label = f"without {name}" if name in summary["ablations"] and name != "static" else name
-        low, high = row["interval"]
-        print(
-            f"{label:24} {row['completed']:>4}/{row['tasks']:<4} {row['completion_rate']:6.1%}  ({low:.1%} to {high:.1%})"
-        )
+        count, (low, high) = f"{row['completed']}/{row['tasks']}", row["interval"]
+        print(f"{label:24} {count:>9} {row['completion_rate']:6.1%}  ({low:.1%} to {high:.1%})")
     if summary["errors"]:
         print(f"{summary['errors']} tasks crashed, and count as failed.")
     print(f"Report: {out / 'report.html'}", file=sys.stderr)
