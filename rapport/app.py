@@ -1,5 +1,6 @@
 """Settings in, a running Rapport out. This is the only place where the parts are wired together."""
 
+import gc
 import json
 import math
 from collections.abc import Callable, Iterator
@@ -44,6 +45,7 @@ from rapport.memory.encoder import shared_encoder
 from rapport.memory.home import Home, thread_of
 from rapport.memory.latent import Importance, LatentEncoder
 from rapport.memory.person import PersonMemory
+from rapport.optional_downloads import fetch
 from rapport.perception.pipeline import shared_recogniser
 from rapport.perception.store import MapStore
 from rapport.settings import UNMAPPED, Settings, load_settings
@@ -93,6 +95,14 @@ def simulated(world: str, seed: int = 0, live: bool = False) -> Simulator:
         return Simulator(loaded, seed, live)
     except RapportError as error:
         raise RapportError(f"{world}: {error}") from error
+
+
+def humanoid_downloads() -> dict[str, Callable[[], object]]:
+    """What fetches each optional file of the humanoids."""
+    from rapport.control.humanoid import load_robot
+    from rapport.sim.tracker import SOURCE
+
+    return {"G1 tracker": partial(fetch, *SOURCE), "H1-2": partial(load_robot, "h1_2")}
 
 
 def given_world(settings: Settings) -> World | None:
@@ -150,6 +160,8 @@ class Rapport:
             self._agent = Agent(stack.enter_context(closing(conversation)), pilot, floor, encoder)
             stack.callback(self._agent.close)
             self._resources: ExitStack | None = stack.pop_all()
+        if settings.ros.url:  # a full collection of the models' objects would hold up a stop by 0.2 s
+            gc.freeze()
 
     def say(self, text: str, *, wait: bool = True, heard: float = 1.0) -> Turn:
         """Take one utterance, from any thread. `heard` is how surely the words were heard, from 0 to 1.

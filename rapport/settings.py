@@ -11,6 +11,7 @@ from pydantic import (
     Field,
     ValidationError,
     ValidationInfo,
+    model_validator,
 )
 
 from rapport.errors import RapportError
@@ -131,14 +132,29 @@ class Settings(Entry):
         LlmSettings()
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _not_in_the_office(cls, fields: Any) -> Any:
+        """A real robot has no default world."""
+        given = (
+            {str(key).lower(): one for key, one in fields.items() if one} if isinstance(fields, dict) else {}
+        )
+        ros = given.get("ros")
+        real = (
+            any(str(key).lower() == "url" and url for key, url in ros.items())
+            if isinstance(ros, dict)
+            else ros
+        )
+        return fields | {"world": UNMAPPED} if real and "world" not in given else fields
+
 
 def load_settings(config: str | Path | None = None, **options: Any) -> Settings:
     """The file's settings, under any `options` that are not None. `llm` and `llm_url` name a model and its server."""
     stored = read_yaml(Path(config), Settings) if config else Settings()
     fields, ros = stored.model_dump(), options.pop("ros", None)
     fields["ros"] |= _given(ros if isinstance(ros, dict) else {"url": ros})
-    if fields["ros"]["url"] and "world" not in stored.model_fields_set:
-        fields["world"] = UNMAPPED  # a real robot is not in the built-in office
+    if "world" not in stored.model_fields_set:
+        del fields["world"]
     llm, url = options.pop("llm", None), options.pop("llm_url", None)
     fields["llm"] |= _given(llm if isinstance(llm, dict) else {"model": llm}) | _given({"url": url})
     try:

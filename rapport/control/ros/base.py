@@ -109,7 +109,7 @@ class RosBase:
                 self._halt()
 
     def seen_at_rest(self) -> bool:
-        quiet = not self._drive.stopping_a_goal and not self._vitals.trouble()
+        quiet = not self._drive.goal_unconfirmed and not self._vitals.trouble()
         return quiet and (not self._odometry.samples or self._odometry.at_rest())
 
     def close(self) -> None:

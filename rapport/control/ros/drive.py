@@ -43,14 +43,19 @@ class Drive:
         return self._main.up or self._stop.up
 
     @property
+    def goal_unconfirmed(self) -> bool:
+        """Whether the navigator has yet to say that a cancelled goal is over."""
+        return bool(self._unwanted and not self._unwanted.ended)
+
+    @property
     def stopping_a_goal(self) -> bool:
-        return bool(self._cancels and self._unwanted and not self._unwanted.ended)
+        return bool(self._cancels) and self.goal_unconfirmed
 
     def move(self, velocity: Velocity) -> bool:
         """Returns False while the navigator may still be driving."""
         if self.stopping_a_goal:
             return False
-        self.moving, self._zeros = True, 0
+        self.moving, self._zeros, self._unwanted = True, 0, None
         self._publish(self._main, velocity)
         return True
 

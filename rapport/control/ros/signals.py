@@ -4,16 +4,17 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from types import FrameType
 
-_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP)
+FROM_TERMINAL = (signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP)
+_ALL = (signal.SIGTERM, signal.SIGINT, *FROM_TERMINAL)
 _TO_GET_OUT_S = 0.3
 
 
 @contextmanager
-def stopping_on_signals(stop: Callable[[str], None]) -> Iterator[None]:
+def stopping_on_signals(stop: Callable[[str], None], numbers: Sequence[int] = _ALL) -> Iterator[None]:
     """`stop` is given the reason. The signal then does what it did before, but a fatal one unwinds the stack.
 
     Python lets only the main thread handle signals, so on any other this does nothing.
@@ -32,7 +33,7 @@ def stopping_on_signals(stop: Callable[[str], None]) -> Iterator[None]:
     def on_main_thread() -> bool:
         return threading.current_thread() is threading.main_thread()
 
-    wanted = [one for one in _SIGNALS if on_main_thread() and signal.getsignal(one) != signal.SIG_IGN]
+    wanted = [one for one in numbers if on_main_thread() and signal.getsignal(one) != signal.SIG_IGN]
     before = {int(one): signal.signal(one, handle) for one in wanted}
     try:
         yield
