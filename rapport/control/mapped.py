@@ -17,7 +17,7 @@ from rapport.control.mapfile import Raster
 from rapport.control.occupancy import CELL_M
 
 _NARROWING = 0.8  # a doorway is at most this share of the width on each side of it
-_LEAST_ROOM_M, _FURNITURE_M2 = 0.35, 1.5  # the radius that a room holds; an island that parts no rooms
+_LEAST_ROOM_M, _FURNITURE_M = 0.35, 1.0  # the radius that a room holds; an island too small to be a wall
 _WALL_CELLS, _REACH_CELLS = 2, 6
 
 
@@ -87,9 +87,10 @@ def mapped_floor(raster: Raster, labels: Mapping[str, Label], places: dict[str, 
     """Rooms that have no label are "area 1" and so on, largest first. Raises `ValueError`."""
     free = ndimage.binary_opening(raster.cells, np.ones((3, 3)))  # stray rays through windows are no floor
     islands, _ = ndimage.label(~free)
-    bare = free | (np.bincount(islands.ravel()) * CELL_M**2 < _FURNITURE_M2)[islands] & (
-        islands != islands[0, 0]
-    )
+    sides_m = [
+        CELL_M * max(span.stop - span.start for span in spans) for spans in ndimage.find_objects(islands)
+    ]
+    bare = (np.array([0, *sides_m]) < _FURNITURE_M)[islands]
     width_m = ndimage.distance_transform_edt(bare) * CELL_M
     numbers = _labelled(Raster(_areas(width_m), raster.corner), width_m, labels)
     free &= numbers > 0

@@ -164,11 +164,12 @@ class RosGo1:
         in_map = _matrix(root[:3], Rotation.from_quat(root[3:], scalar_first=True))
         if self.odometry == "live":
             forward, left = (part / self.simulator.period_s for part in self._before.relative(pose.xy))
+            turn = math.remainder(pose.yaw - self._before.yaw, math.tau) / self.simulator.period_s
             self._odom_message = {
                 "header": self.header("odom"),
                 "child_frame_id": "base_link",
                 "pose": {"pose": _pose(np.linalg.solve(self._map_from_odom, in_map))},
-                "twist": {"twist": {"linear": {"x": forward, "y": left}}},
+                "twist": {"twist": {"linear": {"x": forward, "y": left}, "angular": {"z": turn}}},
             }
         elif self.odometry == "restamped":
             self._odom_message["header"] = self.header("odom")

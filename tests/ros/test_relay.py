@@ -54,8 +54,10 @@ class Go1:
 
 @pytest.fixture
 def go1(stack, tmp_path, until):
-    if not Path(PYTHON).exists() or subprocess.call([PYTHON, "-c", "import rosmaster, rospy, nav_msgs"]):
-        pytest.skip("it needs Debian's python3-rosmaster, python3-rospy and python3-nav-msgs")
+    if not Path(PYTHON).exists() or subprocess.call([PYTHON, "-c", "import rosmaster, rospy, nav_msgs.msg"]):
+        pytest.skip(
+            "it needs Debian's python3-rosmaster, python3-rospy, python3-geometry-msgs and python3-nav-msgs"
+        )
     (tmp_path / "unitree_legged_msgs").mkdir()
     (tmp_path / "unitree_legged_msgs" / "msg.py").write_text(MESSAGES)
     with socket.create_server(("127.0.0.1", 0)) as probe:
