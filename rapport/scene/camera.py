@@ -21,7 +21,8 @@ def masked_view(eyes: Eyes) -> bytes:
     frame = eyes.camera.capture(quick=True)
     rows, columns = frame.depth_m.shape
     pixels = np.array(Image.fromarray(frame.colour).resize((columns, rows)), float)
-    flat, labels = pixels.reshape(-1, 3), {}
+    flat = pixels.reshape(-1, 3)
+    labels: dict[int, tuple[str, np.ndarray]] = {}
     known = [one for one in eyes.catalogue.present() if one.kind]
     for region in propose(frame, eyes.perception.walls):
         one = _object_in(region, known)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _WALL_M = 0.5  # cut low, so that they hide nobody
 _TILE_M = 3.0  # the building comes in tiles, and a browser draws only those in view
-_FACES = {"building": 250, "go1": 3000, "humanoid": 1800}  # to a metre
+_FACES = {"building": 600, "go1": 4000, "humanoid": 2500}  # to a metre
 _OFFSTAGE_M = 3.5
 
 
@@ -61,7 +61,7 @@ class Diorama:
                 for (*_, radius_m, rgba), length_m in zip(bones, self._bone_lengths_m, strict=True)
             ),
         ]
-        named = {f"fixed-{at}": mesh for at, mesh in enumerate(fixed)}
+        named: dict[str, trimesh.Geometry] = {f"fixed-{at}": mesh for at, mesh in enumerate(fixed)}
         named |= {f"body-{at}": mesh for at, mesh in enumerate(moving)}
         self.glb: bytes = trimesh.exchange.gltf.export_glb(trimesh.Scene(named), include_normals=False)
         self._data, self._humanoid = mujoco.MjData(self._model), mujoco.MjData(self._stage.looks)

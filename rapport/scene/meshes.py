@@ -1,6 +1,7 @@
 """MuJoCo's shapes as light triangle meshes, for a browser that may have no graphics card."""
 
 from collections.abc import Iterable
+from typing import cast
 
 import mujoco
 import numpy as np
@@ -20,7 +21,7 @@ def mesh_of(model: mujoco.MjModel, geoms: Iterable[int], faces_per_m: int) -> Tr
         shape = _lightened(shape, round(faces_per_m * max(shape.extents)) + _LEAST_FACES)
         vertices = Rotation.from_quat(geom.quat, scalar_first=True).apply(shape.vertices) + geom.pos
         parts.append(coloured(Trimesh(vertices, shape.faces, process=False), _colour(model, index)))
-    return trimesh.util.concatenate(parts)
+    return cast(Trimesh, trimesh.util.concatenate(parts))
 
 
 def coloured(mesh: Trimesh, rgb: Iterable[float]) -> Trimesh:

@@ -51,8 +51,9 @@ def next_order(study: Study, taken: Iterable[Order]) -> Order:
 
 
 def steps_of(study: Study, order: Sequence[str], pseudonym: str) -> list[Step]:
-    def forms(when: str, *about: Any) -> Iterator[Step]:
-        condition, block, trial = (*about, *("", None, None)[len(about) :])
+    def forms(
+        when: str, condition: str = "", block: int | None = None, trial: Trial | None = None
+    ) -> Iterator[Step]:
         return (
             Step("questionnaire", condition, block, trial, one)
             for one in study.questionnaires

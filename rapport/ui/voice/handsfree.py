@@ -69,8 +69,13 @@ class HandsFree:
         self._silence_s += CHUNK_S
         if self._silence_s >= PAUSE_S and not (self._recognised or self._too_long):
             self._recognised, self._utterance = True, self._recognise(np.concatenate(self._chunks))
-            if (said := self._utterance) and (is_only_stop(said.text) or opens_with_stop(said.text)):
-                yield from [] if self._sounds_like_reply(said) else ["stop"]
+            said = self._utterance
+            if (
+                said
+                and (is_only_stop(said.text) or opens_with_stop(said.text))
+                and not self._sounds_like_reply(said)
+            ):
+                yield "stop"
         if self._silence_s < END_S:
             return
         if self._too_long:

@@ -43,7 +43,7 @@ def _loaded(voice: str) -> Any:
     if Path(voice).is_file() and Path(f"{voice}.json").is_file():
         return PiperVoice.load(voice)
     stem = "/".join([voice.partition("_")[0], *voice.split("-"), voice])
-    return PiperVoice.load(*(_fetched(stem + suffix, voice) for suffix in (".onnx", ".onnx.json")))
+    return PiperVoice.load(_fetched(f"{stem}.onnx", voice), _fetched(f"{stem}.onnx.json", voice))
 
 
 def _fetched(file: str, voice: str) -> str:

@@ -34,7 +34,7 @@ class Whisper:
         folder, (device, dtype) = model_folder(name, "model.safetensors"), placement()
         logging.disable_progress_bar()
         try:
-            self._tokenizer = AutoTokenizer.from_pretrained(folder)
+            self._tokenizer: Any = AutoTokenizer.from_pretrained(folder)
             self._features = WhisperFeatureExtractor.from_pretrained(folder)
         except (OSError, ValueError) as error:
             raise RapportError(f"{name} is not a Whisper model in the Transformers format.") from error
@@ -54,7 +54,8 @@ class Whisper:
         with self._lock:
             primer = self._tokenizer.encode(f" {_STYLE} {', the '.join(names)}.", add_special_tokens=False)
             given = [self._previous, *primer[:_MAX_PROMPT_TOKENS], *self._start]
-            heard, past, tokens, confidence = self._encoded(samples), None, [], 1.0
+            heard, past, confidence = self._encoded(samples), None, 1.0
+            tokens: list[int] = []
             for _ in range(10 + round(_TOKENS_PER_S * seconds)):
                 step = self._model.model.decoder(
                     torch.tensor([given], device=heard.device),
@@ -68,7 +69,7 @@ class Whisper:
                 given, past = rivals[:1].tolist(), step.past_key_values
                 confidence = min(confidence, self._agreement(odds.tolist(), rivals.tolist()))
                 if given == [self._end]:
-                    return Transcript(str(self._tokenizer.decode(tokens)).strip(), confidence)
+                    return Transcript(self._tokenizer.decode(tokens).strip(), confidence)
                 tokens += given
         return Transcript(
             "", 0.0
@@ -77,7 +78,7 @@ class Whisper:
     def _agreement(self, odds: list[float], rivals: list[int]) -> float:
         """The probability of the first token, with those that differ from it only in case or punctuation."""
         pieces = (self._tokenizer.decode([token], skip_special_tokens=True) for token in rivals)
-        letters = ["".join(filter(str.isalnum, str(piece).lower())) for piece in pieces]
+        letters = ["".join(filter(str.isalnum, piece.lower())) for piece in pieces]
         if not letters[0] and rivals[0] != self._end:  # the words that may come instead come next
             return 1.0
         return min(sum(p for p, same in zip(odds, letters, strict=True) if same == letters[0]), 1.0)

@@ -74,7 +74,7 @@ def confirmed(question: str, verb: str, act: Callable[[], object]) -> Callable[[
     """A function that asks `question`, and calls `act` if the answer is `verb`."""
     with ui.dialog() as dialog, box("card dialog"):
         ui.label(question)
-        with box("row"):
+        with box("cluster"):
             button("Go back", dialog.close, quiet=True)
             button(verb, act).on_click(dialog.close).props("color=negative")
     return dialog.open

@@ -27,7 +27,7 @@ class PageState(BaseModel):
     """A page sends it whenever it changes. `push` lasts for as long as the button is held."""
 
     mode: Literal["off", "idle", "push", "free"] = "off"
-    rate: int = Field(RATE_HZ, ge=8000, le=192_000)
+    rate: int = Field(default=RATE_HZ, ge=8000, le=192_000)
     playing: int | None = None
 
 

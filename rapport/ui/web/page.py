@@ -39,7 +39,7 @@ def serve(settings: Settings, address: Address, browse: bool) -> None:
             ui.link("Back to the robot", "/")
             ui.space()
             StopButton(f"{_API}/stop")
-        with box("sheet", "main"), card("Microphone check"):
+        with box("sheet"), card("Microphone check"):
             microphone_check("/microphone")
 
     @ui.page("/")
@@ -50,7 +50,7 @@ def serve(settings: Settings, address: Address, browse: bool) -> None:
             ui.link("Microphone check", "/microphone").classes("aside")
             ui.link("API", "/docs", new_tab=True).classes("aside")
             StopButton(f"{_API}/stop")
-        main = box("", "main")
+        main = box("")
         await ui.context.client.connected(timeout=60)
         panels.redraw(
             main,
@@ -87,9 +87,10 @@ def _dashboard(station: Station, status: ui.label) -> None:
         with card("Map", "floor"):
             panels.floor_map(session)
         with box("card mind", "section"):
-            with ui.tabs(value="Memory").props("dense no-caps align=left") as tabs:
+            with ui.tabs().props("dense no-caps align=left") as tabs:
                 ui.tab("Memory")
                 ui.tab("Reaction")
+            tabs.value = "Memory"
             for name, draw in (("Memory", panels.memory), ("Reaction", panels.reaction)):
                 with box("page").bind_visibility_from(tabs, "value", value=name):
                     draw(session)

@@ -102,7 +102,7 @@ def alignment(session: Session) -> None:
     chart = _chart("ρ at each turn", {"min": 0, "max": 1, "interval": 0.5})
 
     def show(_: int) -> None:
-        turns = [e.data for e in session.events() if e.kind == "reply" and e.data["trace"]]
+        turns = _weighed(session)
         points = [
             {"value": round(t["rho"], 2), "itemStyle": {"color": "#d9730d"} if t["rho"] < ASK_BELOW else {}}
             for t in turns
@@ -116,12 +116,10 @@ def alignment(session: Session) -> None:
 
 def memory(session: Session) -> None:
     def draw(_: int) -> None:
-        traces = (
-            e.data["trace"] for e in reversed(session.events()) if e.kind == "reply" and e.data["trace"]
-        )
+        recalled = [turn["trace"]["recalled"] for turn in _weighed(session)]
         lessons = [lesson.says for lesson in reversed(session.robot.memory.lessons.all()) if lesson.says]
         for title, lines, empty in (
-            ("Recalled for the last request", next(traces, {}).get("recalled", []), "Nothing."),
+            ("Recalled for the last request", recalled[-1] if recalled else [], "Nothing."),
             ("Learned", lessons, 'Nothing yet. Try "call this room base".'),
         ):
             ui.label(title).classes("subtitle")
@@ -160,6 +158,11 @@ def reaction(session: Session) -> None:
         ]
 
     follow(lambda: id(stage and stage.window), show, 0.6)
+
+
+def _weighed(session: Session) -> list[dict[str, Any]]:
+    """The turns that were read and given a ρ. A stop is not."""
+    return [event.data for event in session.events() if event.kind == "reply" and event.data["trace"]]
 
 
 def _bars(costs: list[dict[str, float]], term: str, opacity: list[float]) -> list[dict[str, Any]]:

@@ -71,7 +71,7 @@ export default {
     },
     dress() {
       const painted = new THREE.MeshBasicMaterial({ vertexColors: true });
-      const lit = new THREE.MeshLambertMaterial({ vertexColors: true });
+      const lit = new THREE.MeshLambertMaterial({ vertexColors: true, side: THREE.DoubleSide });
       this.bodies = [];
       this.scene.traverse((node) => {
         if (!node.isMesh) return;
@@ -107,7 +107,7 @@ export default {
       const [cos, sin] = [Math.cos(yaw), Math.sin(yaw)];
       const span = Math.max((x1 - x0) / this.camera.aspect, 0.9 * (y1 - y0));
       const [target, offset] = {
-        robot: [this.bodies[0].position.clone().setZ(0.4).toArray(), [-1.2, -3.1, 2.2]],
+        robot: [this.bodies[0].position.clone().setZ(0.5).toArray(), [-0.5, -2.7, 1.9]],
         humanoid: [[x + 0.65 * cos, y + 0.65 * sin, 0.8], [3 * sin + 0.8 * cos, -3 * cos + 0.8 * sin, 1.1]],
         building: [[(x0 + x1) / 2, (y0 + y1) / 2 - 0.04 * span, 0], [0, -0.85 * span, 1.45 * span]],
       }[this.subject];

@@ -58,11 +58,11 @@ def add_console(app: FastAPI, lab: Lab, url: str) -> None:
                 _participant(lab, sitting, url)
 
         console_bar(f"Console: {lab.study.name}")
-        with box("sheet console", "main"):
+        with box("sheet console"):
             if lab.changes:
                 with card("The setup has changed since the first participant", "warning"):
                     ui.label("\n".join(lab.changes)).classes("prose")
-            with box("row"):
+            with box("cluster"):
                 button("New participant", lab.enrol)
                 ui.label(f"{lab.study.design} subjects: {', '.join(lab.study.conditions)}").classes("muted")
             panels.redraw(box("people"), lambda: list(lab.sittings), draw)
@@ -80,7 +80,7 @@ def add_console(app: FastAPI, lab: Lab, url: str) -> None:
                 panels.follow(partial(_progress, sitting), ui.label().set_text)
                 _runs(sitting)
 
-        panels.redraw(box("", "main"), lambda: sitting.station, draw)
+        panels.redraw(box(""), lambda: sitting.station, draw)
 
 
 def _progress(sitting: Sitting) -> str:
@@ -98,7 +98,7 @@ def _participant(lab: Lab, sitting: Sitting, url: str) -> None:
     with card(f"{pseudonym}: {' → '.join(sitting.participant.order)}"):
         panels.follow(partial(_progress, sitting), ui.label().set_text)
         ui.link(link, link, new_tab=True).classes("prose")
-        with box("row"):
+        with box("cluster"):
             button("Watch").props(f"href=/watch/{pseudonym}")
             button("QR code", code.open, quiet=True)
             button("Withdraw", erase, quiet=True).props("color=negative")
@@ -116,7 +116,7 @@ def _runs(sitting: Sitting) -> None:
                 continue
             ui.label(f"{row['condition']}, {row['trial']}{' (practice)' * row['practice']}")
             ui.label(f"{_VERDICTS[row.get('success')]} ({row['ended_by'].replace('_', ' ')})")
-            with box("row"):
+            with box("cluster"):
                 for success in (True, False) if "success" in row else ():
                     mark = button(
                         f"Mark {_VERDICTS[success]}", partial(sitting.score, row["run"], success), quiet=True
@@ -172,7 +172,7 @@ def _review(session: Session, draft: Draft | None) -> None:
 
     with card("Waiting for you", "warning"):
         reply = ui.textarea("The reply", value=draft.turn.reply).props("outlined autogrow bg-color=white")
-        with box("row"):
+        with box("cluster"):
             button("", partial(send, True)).bind_text_from(
                 reply, "value", lambda text: "Approve" if text == draft.turn.reply else "Send this instead"
             )

@@ -45,9 +45,9 @@ class Lab:
 
     async def withdraw(self, sitting: Sitting) -> None:
         if self.sittings.pop(pseudonym := sitting.participant.pseudonym, None):
-            sitting.withdrawn = True
             await sitting.close()
             self._data.erase(pseudonym)
+            sitting.withdrawn = True
 
     def stop_all(self) -> None:
         for sitting in self.sittings.values():

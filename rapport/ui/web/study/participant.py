@@ -77,7 +77,7 @@ class _Page:
             withdraw.bind_visibility_from(sitting, "withdrawn", value=False)
             StopButton(f"{base}/stop").bind_visibility_from(sitting, "station", backward=bool)
         panels.follow(self._clock, clock.set_text)
-        panels.redraw(box("", "main"), self._place, self._draw, 0.1)
+        panels.redraw(box(""), self._place, self._draw, 0.1)
 
     def _clock(self) -> str:
         minutes, seconds = divmod(math.ceil(self._sitting.left_s), 60)

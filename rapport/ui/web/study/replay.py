@@ -44,13 +44,13 @@ class _Player:
         self._end_s = round(max([events[-1].time, *(at for at, _ in frames[-1:])]) - self._start + _TICK_S, 1)
         self._lines, self._shown_s, self._ticked = 0, -1.0, time.monotonic()
         self._playing = False
-        with box("trial replay", "main"):
+        with box("trial replay"):
             with card("Chat", "chat"):
                 self._transcript = Transcript(internals=True)
                 self._slider = ui.slider(min=0, max=self._end_s, step=_TICK_S, value=0).props(
                     'aria-label="Time"'
                 )
-                with box("row"):
+                with box("cluster"):
                     self._button = button("Play", self._toggle)
                     ui.label().bind_text_from(
                         self._slider, "value", lambda at: f"{at:.1f} of {self._end_s} s"

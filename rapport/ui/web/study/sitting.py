@@ -33,9 +33,9 @@ class Sitting:
         self.station: Station | None = None  # while a trial runs
         self.running: Step | None = None  # the latest trial's
         self.answers: dict[str, Any] = {}  # to the questionnaire in hand, so that a reload keeps them
-        self.withdrawn = False
+        self.withdrawn = False  # and erased
         self._ended_by = ""
-        self._deadline = 0.0
+        self._deadline, self._closed = 0.0, False
         self._trial: asyncio.Task[None] | None = None
 
     @property
@@ -63,7 +63,7 @@ class Sitting:
 
     async def run_trial(self, step: Step) -> None:
         """It goes on if the page that started it is closed."""
-        if step == self.step and step.trial and not self.busy and not self.withdrawn:
+        if step == self.step and step.trial and not self.busy and not self._closed:
             self._ended_by, self._trial = "", asyncio.create_task(self._run(step, step.trial))
             await asyncio.shield(self._trial)
 
@@ -87,6 +87,7 @@ class Sitting:
 
     async def close(self) -> None:
         """A trial that is cut short like this is run again."""
+        self._closed = True
         self.end_trial("interruption")
         if self._trial:
             await asyncio.wait([self._trial])
