@@ -15,9 +15,10 @@ from rapport.control.humanoid.motion.clip import KEY_POINTS
 from rapport.scene.meshes import capsule, coloured, mesh_of, sunlit
 from rapport.sim.gait import STANDING_M, Trot
 from rapport.sim.go1 import VISUAL_GROUP, go1_spec
+from rapport.sim.mapped import load_building
 from rapport.sim.scenery import add_scenery, yaw_wxyz
 from rapport.sim.stage import Stage
-from rapport.sim.world import World, load_world
+from rapport.sim.world import World
 
 if TYPE_CHECKING:
     from rapport.app import Rapport
@@ -96,7 +97,7 @@ class Diorama:
 
 @lru_cache(8)
 def diorama_of(world: str) -> Diorama:
-    return Diorama(load_world(world))
+    return Diorama(load_building(world))
 
 
 def _geoms(model: mujoco.MjModel, group: int) -> dict[int, list[int]]:

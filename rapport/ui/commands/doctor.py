@@ -12,15 +12,23 @@ import typer
 
 from rapport.errors import RapportError
 from rapport.ui import options
+from rapport.ui.commands.robot_check import robot_is_well
 
 
-def doctor(home: options.Home = None, world: options.World = None, config: options.Config = None) -> None:
-    """Check this machine. It downloads nothing, and exits with 1 if something is wrong."""
+def doctor(
+    home: options.Home = None,
+    world: options.World = None,
+    ros: options.Ros = None,
+    config: options.Config = None,
+) -> None:
+    """Check this machine, and with --ros the robot. It downloads nothing, and exits with 1 if something is wrong."""
     from rapport.downloads import cache_dir
-    from rapport.perception.models import CLIP_WEIGHTS, SAM_WEIGHTS
     from rapport.settings import load_settings
 
-    settings = load_settings(config, home=home, world=world)
+    settings = load_settings(config, home=home, world=world, ros=ros)
+    healthy = robot_is_well(settings) if settings.ros.url else True
+    from rapport.perception.models import CLIP_WEIGHTS, SAM_WEIGHTS
+
     checks: dict[str, Callable[[], str]] = {
         "Packages": _packages,
         "OpenGL": _opengl,
@@ -32,7 +40,8 @@ def doctor(home: options.Home = None, world: options.World = None, config: optio
         "SAM": partial(_model, settings.vision.sam, SAM_WEIGHTS),
         "CLIP": partial(_model, settings.vision.clip, CLIP_WEIGHTS),
     }
-    healthy = True
+    if settings.ros.url:  # its world has been checked against the robot
+        del checks["World"]
     for name, check in checks.items():
         try:
             typer.echo(f"ok       {name}: {check()}")
@@ -81,7 +90,7 @@ def _world(name: str) -> str:
     from rapport.app import simulated
 
     world = simulated(name).world
-    return f"{name}, with {len(world.rooms)} rooms and {len(world.objects)} objects"
+    return f"{name}, with {len(world.floor.rooms)} rooms and {len(world.objects)} objects"
 
 
 def _encoder() -> str:

@@ -18,6 +18,7 @@ def listen(
     seed: options.Seed = None,
     llm: options.Llm = None,
     llm_url: options.LlmUrl = None,
+    ros: options.Ros = None,
     config: options.Config = None,
 ) -> None:
     """Talk to the robot through audio files, one after another."""
@@ -29,7 +30,7 @@ def listen(
     from rapport.ui.voice.hearing import NOTHING_HEARD, heard_by
 
     with Rapport(
-        config=config, world=world, user=user, home=home, seed=seed, llm=llm, llm_url=llm_url
+        config=config, world=world, user=user, home=home, seed=seed, llm=llm, llm_url=llm_url, ros=ros
     ) as robot:
         for samples in recordings:
             if said := heard_by(robot, samples):

@@ -16,6 +16,7 @@ def mcp(
     seed: options.Seed = None,
     llm: options.Llm = None,
     llm_url: options.LlmUrl = None,
+    ros: options.Ros = None,
     config: options.Config = None,
 ) -> None:
     """Serve the robot to an MCP client, on standard input and output."""
@@ -24,7 +25,15 @@ def mcp(
     from rapport.ui.tools import serve_tools
 
     robot = Rapport(
-        config=config, live=live, world=world, user=user, home=home, seed=seed, llm=llm, llm_url=llm_url
+        config=config,
+        live=live,
+        world=world,
+        user=user,
+        home=home,
+        seed=seed,
+        llm=llm,
+        llm_url=llm_url,
+        ros=ros,
     )
     with closing(Session(robot)) as session:
         serve_tools(session)

@@ -28,6 +28,7 @@ def serve(
     seed: options.Seed = None,
     llm: options.Llm = None,
     llm_url: options.LlmUrl = None,
+    ros: options.Ros = None,
     config: options.Config = None,
 ) -> None:
     """The web app and its HTTP API. It prints the link to open."""
@@ -35,5 +36,7 @@ def serve(
     from rapport.ui.web import page
     from rapport.ui.web.address import Address
 
-    settings = load_settings(config, world=world, user=user, home=home, seed=seed, llm=llm, llm_url=llm_url)
+    settings = load_settings(
+        config, world=world, user=user, home=home, seed=seed, llm=llm, llm_url=llm_url, ros=ros
+    )
     page.serve(settings, Address(host, port, https, name, cert), browse)

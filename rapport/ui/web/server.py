@@ -21,6 +21,7 @@ from fastapi_offline import FastAPIOffline
 from nicegui import app as pages
 from nicegui import ui
 
+from rapport.control.ros.signals import FROM_TERMINAL, stopping_on_signals
 from rapport.errors import RapportError
 from rapport.files import explain
 from rapport.ui.session import BusyError
@@ -92,7 +93,7 @@ class Server:
             webbrowser.open(self.link)
         self._uvicorn.stop = stop
         sys.setswitchinterval(0.001)  # a STOP waits this long for each busy thread, several times over
-        with suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt), stopping_on_signals(lambda _: stop(), FROM_TERMINAL):
             self._uvicorn.run([self._socket])
 
 

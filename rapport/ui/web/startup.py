@@ -48,13 +48,14 @@ class Startup:
         self.progress = (0.15, "Loading PyTorch and MuJoCo")
         from rapport.app import Rapport
         from rapport.memory.encoder import shared_encoder
-        from rapport.scene.diorama import diorama_of
+        from rapport.scene.diorama import Diorama, diorama_of
 
         self.progress = (0.4, "Building the world")
-        diorama = diorama_of(self.settings.world)
+        diorama = None if self.settings.ros.url else diorama_of(self.settings.world)
         self.progress = (0.6, "Loading the language model (the first start downloads 440 MB)")
         shared_encoder()
         self.progress = (0.85, "Waking the robot")
         robot = Rapport(live=True, **self.settings.model_dump())
+        diorama = diorama or Diorama(robot.world)  # a real robot may turn out to have no map
         settle_heap()
         return Station(Session(robot), diorama)
