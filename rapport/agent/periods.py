@@ -21,7 +21,8 @@ _HOURS = {
     "night": (17, 30),
 }
 _WEEKDAYS = [name.lower() for name in calendar.day_name]
-_LATEST = {"just", "latest", "recently", "recent", "now", "previous", "previously", "earlier"}
+_LATEST = {"just", "latest", "recently", "recent", "now", "previous", "previously", "earlier", "final"}
+_EARLIEST = {"start", "begin", "beginning", "initially", "originally", "earliest"}
 
 
 def period_in(words: Sequence[str], now: datetime) -> Period | None:
@@ -67,7 +68,7 @@ def position_in(words: Sequence[str]) -> int | None:
     ordinals = [ORDINALS[word] for word in words if word in ORDINALS]
     if len(ordinals) == 2 and ordinals[1] == -1:
         return -1 - max(ordinals[0], 0)
-    if ordinals or {"start", "beginning"} & set(words):
+    if ordinals or _EARLIEST & set(words):
         return ordinals[0] if ordinals else 0
     if "before" in words and "yesterday" not in words:
         return -2

@@ -16,7 +16,8 @@ ORDINALS = {"former": 0, "latter": -1, "last": -1}
 ORDINALS |= {f"{n}{ending}": n - 1 for n in range(1, 10) for ending in ("", "st", "nd", "rd", "th")}
 
 _NEAR = {"nearest", "nearer", "closest", "closer", "quicker", "quickest", "near", "nearby", "close"}
-_FAR = {"farthest", "farther", "furthest", "further", "far"}
+_NEAR |= {"shorter", "shortest", "sooner", "soonest"}
+_FAR = {"farthest", "farther", "furthest", "further", "far", "longer"}
 _SIZES = dict.fromkeys(("big", "bigger", "biggest", "large", "larger", "largest"), 1)
 _SIZES |= dict.fromkeys(("small", "smaller", "smallest", "little"), -1)
 _ANY = {"any", "either", "whichever", "whatever", "choose", "pick", "mind", "matter"}
@@ -26,20 +27,8 @@ _GENERIC = {"room", "one", "place", "area", "space", "spot", "option", "number",
 _IDLE = set(
     "a is of to in on at you me that thats which ever them those away here from usual i dont doesnt up".split()
 )
-_IDLE |= {
-    "middle",
-    "center",
-    "inside",
-    "this",
-    "same",
-    "as",
-    "before",
-    "time",
-    "it",
-    "its",
-    "located",
-    "back",
-}
+_IDLE |= set("middle center inside this same as before time it its located back".split())
+_IDLE |= set("walk way trip route re are can reach has takes out between".split())
 _RELATION = re.compile(
     r" (next to|next door to|beside|adjacent to|opposite|across from|by|near|(?:closest|closer|nearest|nearer) to|"
     r"(?:farthest|furthest|farther|further)(?: away)? from|(?:north|south|east|west) of) (?!you\b|here\b|me\b)"
@@ -108,7 +97,8 @@ class Places:
         return None
 
     def _described(self, words: Words, among: list[str], view: Viewpoint) -> Match | None:
-        text = " ".join(words)
+        text = re.sub(r"\bless (?:far|time)\b", "nearer", " ".join(words))
+        words = tuple(text.split())
         if relation := _RELATION.search(f" {text}"):
             return self._related(
                 tuple(text[: relation.start()].split()), relation[1], text[relation.end() - 1 :], among, view

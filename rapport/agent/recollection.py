@@ -16,7 +16,7 @@ from rapport.control.teaching import Recall
 from rapport.memory.journal import ALWAYS, Journal, Period, Visit
 
 _MAX_LISTED = 12
-_PAST = {"visited", "went", "sent", "were", "been"}
+_PAST = {"visited", "went", "sent", "were", "been", "walked", "had"}
 _USUAL = {"usual", "favourite", "favorite", "regular"}
 _ANY_PLACE = {"place", "spot", "room"}
 

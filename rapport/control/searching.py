@@ -6,7 +6,7 @@ from rapport.control.catalogue import chosen
 from rapport.control.driver import Driver, StepFailedError
 from rapport.control.eyes import Eyes
 from rapport.control.sight import SEVERAL
-from rapport.control.sightings import looked_in
+from rapport.control.sightings import looked_in, usual_rooms
 from rapport.control.survey import Surveyor
 from rapport.perception.objects import MapObject
 from rapport.perception.query import PhraseScorer, Wanted
@@ -72,8 +72,7 @@ class Search:
     def _cost(self, room: str) -> float:
         wanted, driver = self._wanted, self._driver
         kind = wanted.kind or KINDS[self._scorer(wanted.noun or "object")[1].argmax()]
-        words = " ".join([room, *driver.floor.rooms[room].aliases]).lower().replace("_", " ").split()
-        rank = min((at for at, word in enumerate(kind.rooms) if word in words), default=None)
+        rank = usual_rooms(kind, driver.floor).get(room)
         likely = 0.0 if rank is None or "nearest" in wanted.choices else 1 - 0.07 * rank
         walk_m = driver.floor.distance(driver.pose.xy, driver.floor.point_of(room), driver.banned)
         return walk_m - _LIKELY_ROOM_M * (likely + (room == driver.room) - 3 * self._eyes.knows(room))

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rapport.control.catalogue import Catalogue, chosen, described
-from rapport.control.floorplan import Pose
+from rapport.control.floorplan import FloorPlan, Pose
 from rapport.control.sight import Count, Describe, LastSeen
 from rapport.control.steps import listed, the
 from rapport.perception.objects import MapObject
 from rapport.perception.query import PhraseScorer, counted, wanted_by
+from rapport.perception.vocabulary import Kind
 
 _MAX_KINDS, _MAX_PLACES, _MAX_ROOMS = 24, 4, 12
 _ROUND_M = 1.2  # how far from a spot a thing may be, and still be at it
@@ -111,7 +112,20 @@ def _last_seen(thing: str, catalogue: Catalogue, pose: Pose, scorer: PhraseScore
         one = max(gone, key=lambda one: one.seen_at)
         sighting = f"{counted(described(one), 1)} {whereabouts(catalogue, one)} {_ago(one.seen_at)}"
         return f"I saw {sighting}, but it had gone when I looked again"
-    return f'I have not seen one. Say "find {thing}" and I\'ll look'
+    ranks = usual_rooms(wanted.kind, catalogue.floor) if wanted.kind else {}
+    best = [the(room) for room, rank in ranks.items() if rank == min(ranks.values())][:_MAX_PLACES]
+    guess = f" It would most likely be in {listed(best, 'or')}." if best else ""
+    return f'I have not seen one.{guess} Say "find {thing}" and I\'ll look'
+
+
+def usual_rooms(kind: Kind, floor: FloorPlan) -> dict[str, int]:
+    """The rooms whose names suggest that kind of thing, each with its rank. 0 is the likeliest."""
+    ranks: dict[str, int] = {}
+    for name, room in floor.rooms.items():
+        words = " ".join([name, *room.aliases]).lower().replace("_", " ").split()
+        if fitting := [at for at, word in enumerate(kind.rooms) if word in words]:
+            ranks[name] = fitting[0]
+    return ranks
 
 
 def _ago(moment: float) -> str:
