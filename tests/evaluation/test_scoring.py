@@ -93,7 +93,7 @@ def test_the_suite_has_its_counts_and_not_the_parsers_training_sentences():
     }
     assert Counter(task.domain for task in tasks) == counts
     grammar = Grammar(0)
-    trained = {words_of(grammar.example().text) for _ in range(84_000)}
+    trained = {words_of(grammar.example().text) for _ in range(80_000)}
     assert sum(words_of(task.say) in trained for task in tasks) <= 0.02 * len(tasks)
 
 

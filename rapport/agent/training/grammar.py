@@ -11,6 +11,7 @@ A rule is `name:` with one indented choice a line, which `3*` makes three times 
 import random
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from num2words import num2words
@@ -27,7 +28,8 @@ _SYLLABLES = (
     "ka zor mi bel tra vo nex lu pra dor fen gar hal is jun ko lim mor nu pel qua ros sil tor ul vin wex"
 )
 _GLUED = re.compile(r" (?=[,.?!;:°]|'s\b)")
-_TYPO_RATE = 0.12
+_TYPO_RATE, _STUMBLE_RATE = 0.12, 0.08
+_LITTLE_WORDS = {"the", "to", "a", "my", "in", "and", "I", "you", "is"}
 
 
 class Grammar:
@@ -59,6 +61,8 @@ class Grammar:
         kind, words = _read_marks(self._expand(template))
         if self._random.random() < 0.3:
             words = [word for word in words if word.role or word.text not in ",.?!;:"] or words
+        if self._random.random() < _STUMBLE_RATE:
+            self._stumble(words)
         if self._random.random() < _TYPO_RATE:
             self._mistype(self._random.choice(words))
         return Example.of(words, kind)
@@ -111,6 +115,13 @@ class Grammar:
         lead = self._random.choice(["", "", "", "", "position ", "the point ", "coordinates "])
         # Brackets would be read as a choice, so they stand in as guillemets until the marks are read.
         return lead + self._random.choice(forms).format(x, y).replace("(", "«").replace(")", "»")
+
+    def _stumble(self, words: list[Word]) -> None:
+        """A little word is followed by a filler, or is said again, or both."""
+        if spots := [at for at, word in enumerate(words[:-1]) if word.text in _LITTLE_WORDS]:
+            at, filler = self._random.choice(spots), self._random.choice(["uh", "um", "er"])
+            extra = self._random.choice([[filler], [words[at].text], [filler, words[at].text]])
+            words[at + 1 : at + 1] = [replace(words[at], text=text, opens_slot=False) for text in extra]
 
     def _mistype(self, word: Word) -> None:
         text = word.text

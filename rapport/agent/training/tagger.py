@@ -21,7 +21,8 @@ from rapport.agent.training.corpora import Unaligned
 from rapport.agent.training.examples import UNLABELLED, Example
 from rapport.memory.encoder import native_bfloat16
 
-_BATCH_WORDS = 600
+_BATCH_WORDS = 750
+_SHORT_WORDS = 8  # a shorter utterance weighs as much as one of this length
 _PEAK_RATE = 3e-3
 _SEARCH = ((1.0, 4), (2.0, 100), (3.0, 400))  # temperature and draws, from narrow to wide
 _TEMPERATURES = (0.6, 0.7, 0.85, 1.0, 1.2, 1.4, 1.7, 2.0)
@@ -74,7 +75,7 @@ def _batches(examples: Iterable[Example]) -> Iterator[list[Example]]:
         by_length[len(example.labels)].append(example)
     for length, group in by_length.items():
         random.shuffle(group)
-        size = min(max(1, _BATCH_WORDS // length), 96)
+        size = min(max(1, _BATCH_WORDS // length), 112)
         yield from (group[start : start + size] for start in range(0, len(group), size))
 
 
@@ -83,9 +84,10 @@ def _loss(tagger: Tagger, batch: list[Example], features: FeatureBook) -> torch.
         logits = tagger([features[example.text] for example in batch])
     labels = torch.from_numpy(np.concatenate([example.labels for example in batch]))
     kinds = torch.tensor([example.kind for example in batch])
+    weight = max(_SHORT_WORDS / len(batch[0].labels), 1)
     loss = 4 * cross_entropy(logits.kind, kinds, reduction="sum", label_smoothing=0.002)
     for column, scores in enumerate(logits.words):
-        loss = loss + cross_entropy(
+        loss = loss + weight * cross_entropy(
             scores.flatten(0, 1), labels[:, column], ignore_index=UNLABELLED, reduction="sum"
         )
     return loss / _BATCH_WORDS
@@ -112,10 +114,9 @@ def _align(tagger: Tagger, items: list[Unaligned], features: FeatureBook) -> int
     for item, _, scores in _scored(tagger, items, features):
         # Only sentences that count double, whose plan is known in full, are worth the widest search.
         for temperature, draws in _SEARCH[: 1 + item.copies]:
-            drawn = [labels for labels, _ in labellings(scores, temperature, draws)]
-            drawn.sort(
-                key=lambda labels: -sum(s[range(len(s)), labels[:, at]].sum() for at, s in enumerate(scores))
-            )
+            drawn = np.array([labels for labels, _ in labellings(scores, temperature, draws)])
+            totals = np.sum([s[range(len(s)), drawn[..., at]] for at, s in enumerate(scores)], axis=(0, 2))
+            drawn = drawn[np.argsort(-totals, kind="stable")]
             right = next((labels for labels in drawn if _gives_plan(item, labels, features)), None)
             if right is not None:
                 item.example.labels = right
