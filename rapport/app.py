@@ -143,13 +143,13 @@ class Rapport:
         self.table = table = load_skills(settings.skills)
         self._ending: Future[Turn] | None = None
         with ExitStack() as stack:
-            home, name = Home(settings.home), Path(settings.world).stem
-            stack.enter_context(home.locked())
+            stack.enter_context((home := Home(settings.home)).locked())
             self.world, self.eyes, self.executor = (self._real if settings.ros.url else self._simulated)(
                 stack, live
             )
             stack.callback(self.executor.close)
             self.floor = floor = self.executor.driver.floor
+            settings, name = self.settings, Path(self.settings.world).stem
             encoder, interpreter = shared_encoder(), make_interpreter(settings, table)
             self.memory = person = stack.enter_context(closing(_memory(settings, live)))
             self.pilot = pilot = Pilot(self.executor, table)
@@ -225,6 +225,10 @@ class Rapport:
         robot = stack.enter_context(connected(settings.ros, world.floor if world else None, settings.seed))
         if world is None or world.floor is not robot.floor:
             world = World.model_validate({"rooms": {n: {"box": r.box} for n, r in robot.floor.rooms.items()}})
+            # A spot that was taught in one frame would be somewhere else in another.
+            self.settings = settings = settings.model_copy(
+                update={"world": f"{UNMAPPED} {robot.frame}".replace("/", " ")}
+            )
         eyes = stack.enter_context(closing(_eyes(robot.camera, robot.floor, settings, live=True)))
         return (
             world,

@@ -31,6 +31,9 @@ class LabelEntry(RoomEntry):
         return self
 
 
+_Label = Annotated[LabelEntry, BeforeValidator(lambda v: {"at": v} if isinstance(v, list) else v)]
+
+
 def _map_file(value: Any, info: ValidationInfo) -> Any:
     if not isinstance(value, str):
         return value
@@ -39,9 +42,7 @@ def _map_file(value: Any, info: ValidationInfo) -> Any:
 
 class MappedWorld(World):
     map: Annotated[MapFile, BeforeValidator(_map_file)]
-    rooms: dict[  # type: ignore[assignment]
-        Name, Annotated[LabelEntry, BeforeValidator(lambda v: {"at": v} if isinstance(v, list) else v)]
-    ] = Field(default_factory=dict, max_length=MAX_ROOMS)
+    rooms: dict[Name, _Label] = Field(default_factory=dict, max_length=MAX_ROOMS)  # type: ignore[assignment]
 
     @cached_property
     def floor(self) -> FloorPlan:

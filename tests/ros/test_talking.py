@@ -25,22 +25,27 @@ def talk(serve, start, stack):
     return begin
 
 
+def told(robot, line):
+    """How sure the parser is does not matter here."""
+    turn = robot.say(line)
+    return robot.say("yes") if turn.outcome == "asked" else turn
+
+
 def test_a_stock_go1_goes_to_taught_spots_and_names_what_it_lacks(talk):
     go1, robot = talk(version=1, lidar=False, position=None, least_m_s=0.2)
     for line in ("this spot is the dock", "walk forward one metre", "go to the dock"):
-        assert robot.say(line).outcome == "done"
+        assert told(robot, line).outcome == "done"
     assert math.dist(go1.simulator.pose().xy, (1, 1.5)) < 0.15
     for line, lacks in {
         "go to the kitchen": "no map and no lidar",
         "what do you see?": "camera",
-        "go as far as you can": "lidar",
+        "walk forward as far as you can": "lidar",
         "shake my hand": "/skeleton",
     }.items():
-        turn = robot.say(line)
-        turn = robot.say("yes") if turn.outcome == "asked" else turn
+        turn = told(robot, line)
         assert (turn.outcome, lacks in turn.reply) == ("declined", True), turn.reply
     go1.bridge.close()
-    assert robot.say("turn left").outcome == "failed"
+    assert told(robot, "turn left").outcome == "failed"
     assert "could not send a stop" in robot.say("stop").reply
 
 
@@ -53,15 +58,15 @@ def test_a_room_that_is_taught_on_a_bare_map_is_kept_out_of(talk, tmp_path):
         "go to x 2, y 4.2",
         "stay out of the lobby",
     ):
-        assert robot.say(line).outcome == "done", line
+        assert told(robot, line).outcome == "done", line
     assert len(go1.navigator.goals) == 2
-    turn = robot.say("go to x 5.5, y 1.5")
+    turn = told(robot, "go to x 5.5, y 1.5")
     assert (turn.outcome, hall in turn.visited, len(go1.navigator.goals)) == ("done", False, 2)
 
 
 def test_a_rule_that_only_a_lidar_could_keep_is_declined(talk, write_world):
     go1, robot = talk(write_world(**FLAT.model_dump(mode="json")), navigator=True, lidar=False)
-    turn = robot.say("go to the kitchen, but not through the study")
+    turn = told(robot, "go to the kitchen, but not through the study")
     assert (turn.outcome, "lidar" in turn.reply, go1.navigator.goals) == ("declined", True, [])
 
 
@@ -69,7 +74,7 @@ def test_a_map_is_not_used_without_a_position_on_it(talk, capsys, monkeypatch):
     monkeypatch.setitem(PATIENT, "timeout_s", 2)
     _, robot = talk("home", position=None)
     assert "The map is not used" in capsys.readouterr().err
-    assert "no position on the map" in robot.say("go to the kitchen").reply
+    assert "no position on the map" in told(robot, "go to the kitchen").reply
 
 
 def doctor(url, tmp_path, timeout_s=30):

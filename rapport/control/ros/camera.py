@@ -155,5 +155,5 @@ def _centred(
             picks.append(((tangents * f + c + 0.5) * picture.shape[axis] / side).astype(int))
         return picture.take(picks[0], 0, mode="clip").take(picks[1], 1, mode="clip")
 
-    finer = 1 if quick else max(round(colour.shape[1] / columns), 1)
+    finer = 1 if quick else max(round(fx * colour.shape[1] / width / focal_px), 1)
     return resampled(colour, finer), resampled(depth, 1), float(focal_px)

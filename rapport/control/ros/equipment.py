@@ -9,30 +9,20 @@ from rapport.control.base import BaseFaultError
 from rapport.control.driver import CancelledError, Driver, StepFailedError
 from rapport.control.equipment import Equipment
 from rapport.control.floorplan import FloorPlan, Pose, bearing
-from rapport.control.gesture import Gesture
 from rapport.control.motions import SETTLE_S
 from rapport.control.planner import plan_path, surcharges
 from rapport.control.ros.base import RosBase
-from rapport.control.ros.camera import no_camera
 from rapport.control.ros.drive import Drive
 from rapport.control.ros.goals import Navigator
 from rapport.control.ros.inventory import Inventory
-from rapport.control.sight import Explore, Find, Follow, Sight
+from rapport.control.ros.refusals import lack
 from rapport.control.skills import flattened
 from rapport.control.steps import (
     MAX_DURATION_S,
-    Action,
     Avoid,
-    GoTo,
-    Move,
-    Patrol,
-    Sidestep,
     Speed,
-    Step,
     Steps,
-    Wait,
     amount,
-    the,
 )
 
 _ARRIVED_M = 0.5
@@ -62,7 +52,10 @@ class RosEquipment(Equipment):
         bans = bool(banned) or any(isinstance(s, Avoid) or getattr(s, "not_through", ()) for s in steps)
         paced = speed_m_s < self.top_speed_m_s or any(isinstance(step, Speed) for step in steps)
         handed_over = self._hands_over(bans, paced)
-        return next(filter(None, (self._refusal(step, handed_over) for step in steps)), None)
+        for step in steps:
+            if needed := lack(step, self._inventory, self._floor, self.why_unmapped, handed_over):
+                return f"I cannot {step.words()}: that needs {needed}"
+        return None
 
     @contextmanager
     def carrying_out(self) -> Iterator[None]:
@@ -104,40 +97,6 @@ class RosEquipment(Equipment):
     def _hands_over(self, bans: bool, paced: bool) -> bool:
         """The robot's navigator knows nothing of bans, and `move_base` nothing of our speed."""
         return bool(self._navigator and not bans and (self._navigator.keeps_speed or not paced))
-
-    def _refusal(self, step: Step, handed_over: bool) -> str | None:
-        has, settings = self._inventory, self._inventory.settings
-        goals = step.targets if isinstance(step, Patrol) else [step.target] if isinstance(step, GoTo) else []
-        on_the_map = [goal for goal in goals if not goal.startswith("(")]
-        no_lidar = f"I cannot {step.words()}: that needs a lidar, and nothing comes on {settings.scan}"
-        if isinstance(step, Gesture):
-            missing = (
-                f"I cannot {step.words()}: that needs your skeleton, and there is no {settings.skeleton}"
-            )
-            return None if settings.skeleton in has.topics else missing
-        if (
-            isinstance(step, Action)
-            and not isinstance(step, Wait | Speed | Avoid)
-            and not has.odometry.samples
-        ):
-            return f"I cannot {step.words()}: that needs odometry, and nothing comes on {settings.odom}"
-        if (isinstance(step, Sight) or getattr(step, "thing", None)) and not has.camera_topics:
-            unmapped = f". {self.why_unmapped}" * bool(self.why_unmapped and isinstance(step, Find | Explore))
-            return f"I cannot {step.words()}: that needs {no_camera(has)}{unmapped}"
-        if isinstance(step, Sidestep) and not settings.max_sideways_m_s:
-            return "This robot cannot walk sideways"
-        if self.why_unmapped and (isinstance(step, Explore) or set(goals) & self._floor.rooms.keys()):
-            return f"That needs rooms to go to. {self.why_unmapped}"
-        if has.lidar:
-            return None
-        if isinstance(step, Find | Explore | Follow) or (isinstance(step, Move) and step.until_blocked):
-            return no_lidar
-        if on_the_map and self._navigator and not handed_over:
-            return (
-                f"{self._navigator.name} cannot keep to your rules on the way to {the(on_the_map[0])}, "
-                f"and to steer by myself I need a lidar on {settings.scan}"
-            )
-        return no_lidar if on_the_map and not handed_over else None
 
     def _destination(self, driver: Driver, goal: str) -> Pose:
         """The middle of a room may be a table. The robot ends facing the way it came in."""

@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections import deque
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from rapport.control.floorplan import Pose, wrapped
 from rapport.control.ros.frames import Frames
 from rapport.control.ros.messages import Message, frame_of, is_ros2, matrix_of, numbers, on_floor, seconds_of
 
-_KEPT = 300
+_KEPT, _LONGEST_GAP_S = 300, 0.25
 _SAME_CLOCK_S = 5.0  # a stamp that is further than this from the odometry's is from another clock
 _JUMP_M, _FASTEST_M_S = 0.5, 3.0
 _STILL_S, _STILL_M, _STILL_RAD = 0.3, 0.03, 0.06
@@ -39,6 +40,7 @@ class Odometry:
         self._frames, self._news = frames, threading.Condition()
         self._from_amcl: np.ndarray | None = None
         self._early_fix: Message | None = None
+        self._gaps_s: deque[float] = deque(maxlen=15)
 
     @property
     def located(self) -> bool:
@@ -74,9 +76,9 @@ class Odometry:
             passed_s = max(now - last.arrived_s, sample.stamp_s - last.stamp_s)
             step_m = math.dist(matrix[:2, 3], last.odom_from_body[:2, 3])
             self.jumps += step_m > _JUMP_M + _FASTEST_M_S * passed_s
+            self._gaps_s.append(now - last.arrived_s)
+            self.gap_s = min(median(self._gaps_s), _LONGEST_GAP_S)
         self.samples.append(sample)
-        recent = self.samples[-min(len(self.samples), 20)], min(len(self.samples), 20) - 1
-        self.gap_s = min((now - recent[0].arrived_s) / max(recent[1], 1), 0.25)
         if self._early_fix:
             self.take_fix(self._early_fix)
         self.pose = on_floor(self.world_from_odom() @ matrix)

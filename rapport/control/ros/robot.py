@@ -32,6 +32,7 @@ class RosRobot:
     equipment: RosEquipment
     stage: RosStage
     floor: FloorPlan  # the one that was given if the robot is on it, or else bare floor
+    frame: str  # that its coordinates are in
 
 
 @contextmanager
@@ -60,12 +61,16 @@ def connected(settings: RosSettings, floor: FloorPlan | None = None, seed: int =
 
         why_unmapped = _why_unmapped(has, floor)
         if floor and why_unmapped:
-            print(f"The map is not used: {no_position(has)}.", file=sys.stderr)
+            print(
+                f"The map is not used, nor the names and rules taught on it: {no_position(has)}.",
+                file=sys.stderr,
+            )
         if floor is None or why_unmapped:
             floor = _bare_floor(odometry.pose)
         equipment = RosEquipment(has, base, drive, navigator, floor, why_unmapped)
         camera = stack.enter_context(closing(RosCamera(has, pictures)))
-        yield RosRobot(base, camera, equipment, RosStage(has, main, seed), floor)
+        frame = settings.map_frame if odometry.on_map else odometry.frame
+        yield RosRobot(base, camera, equipment, RosStage(has, main, seed), floor, frame)
 
 
 def _why_unmapped(has: Inventory, floor: FloorPlan | None) -> str:
