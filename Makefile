@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: run test lint setup
 
 run: setup
-	@$(BIN)/rapport chat $(ARGS)
+	@$(BIN)/rapport serve --open $(ARGS)
 
 test: setup
 	$(BIN)/pytest $(ARGS)

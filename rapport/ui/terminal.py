@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.history import FileHistory
@@ -26,7 +26,7 @@ def converse(robot: Rapport, show: Callable[[Turn], str], quiet: bool) -> None:
     history = Home(robot.settings.home).history(robot.settings.user)
     session: PromptSession[str] = PromptSession(
         "> ",
-        history=FileHistory(history),
+        history=_History(history),
         bottom_toolbar=lambda: _progress(robot),
         refresh_interval=0.2,
         output=create_output(always_prefer_tty=True),
@@ -51,6 +51,12 @@ def converse(robot: Rapport, show: Callable[[Turn], str], quiet: bool) -> None:
             if text:
                 speaker.say(text)
         speaker.close()
+
+
+class _History(FileHistory):
+    def store_string(self, string: str) -> None:
+        with suppress(OSError):  # the turn itself will report a full disk
+            super().store_string(string)
 
 
 class _Speaker:

@@ -39,6 +39,8 @@ def doctor(
         "Sentence encoder": _encoder,
         "SAM": partial(_model, settings.vision.sam, SAM_WEIGHTS),
         "CLIP": partial(_model, settings.vision.clip, CLIP_WEIGHTS),
+        "Whisper": partial(_model, settings.voice.whisper, "model.safetensors"),
+        "Spoken replies": _piper,
     }
     if settings.ros.url:  # its world has been checked against the robot
         del checks["World"]
@@ -58,6 +60,12 @@ def _packages() -> str:
     except PackageNotFoundError as error:
         raise RapportError(f"{error.name} is not installed. Run: make setup") from error
     return f"all {len(found)} are installed, with MuJoCo {found['mujoco']} and PyTorch {found['torch']}"
+
+
+def _piper() -> str:
+    from rapport.ui.voice.synthesis import MISSING, can_speak
+
+    return "Piper is installed" if can_speak() else MISSING
 
 
 def _opengl() -> str:
