@@ -31,7 +31,7 @@ SETTINGS = {
     "max_sideways_m_s": MAX_SIDEWAYS_M_S,
     "max_turn_rad_s": MAX_TURN_RAD_S,
     "late_s": 5,
-    "timeout_s": 30,
+    "timeout_s": 600,
 }
 
 

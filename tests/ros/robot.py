@@ -199,7 +199,7 @@ class RosGo1:
 
     def _film(self):
         with closing(MastCamera(self.simulator)) as camera:
-            while not self._closed.wait(0.05):
+            while not self._closed.wait(0.2):
                 if self.bridge.wanted(COLOUR):
                     self._show(camera.capture())
 

@@ -6,6 +6,8 @@ import math
 import struct
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -18,7 +20,7 @@ from rapport.errors import RapportError
 from rapport.perception.frame import Frame
 
 _KINDS = ("sensor_msgs/CompressedImage", "sensor_msgs/CompressedImage", "sensor_msgs/CameraInfo")
-_EVERY_MS, _IDLE_S = 150, 5.0
+_EVERY_MS, _IDLE_S = 150, 3.0
 _DEPTH_COLUMNS, _QUICK_COLUMNS = 640, 320
 _PNG = b"\x89PNG"
 _DEPTH_HEADER = struct.Struct("<iff")  # image_transport's: a format, and two terms of inverse depth
@@ -46,8 +48,7 @@ class RosCamera:
     def capture(self, quick: bool = False) -> Frame:
         if self._topics is None:
             raise RapportError(f"That needs {no_camera(self._inventory)}.")
-        with self._lock:
-            self._keep_flowing(self._topics)
+        with self._lock, self._flowing(self._topics):
             colour, depth, info = self._fresh(self._topics)
         odometry, lens = self._inventory.odometry, frame_of(colour) or frame_of(info)
         mounting = self._inventory.frames.between(odometry.body_frame, lens)
@@ -73,15 +74,19 @@ class RosCamera:
                     self._link.unsubscribe(topic)
             self._idle = None
 
-    def _keep_flowing(self, topics: tuple[str, str, str]) -> None:
+    @contextmanager
+    def _flowing(self, topics: tuple[str, str, str]) -> Iterator[None]:
         if self._idle:
             self._idle.cancel()
         else:
             for topic, kind in zip(topics, _KINDS, strict=True):
                 self._link.subscribe(topic, kind, partial(self._take, topic), _EVERY_MS)
-        self._idle = threading.Timer(_IDLE_S + self._inventory.settings.timeout_s, self.close)
-        self._idle.daemon = True
-        self._idle.start()
+        try:
+            yield
+        finally:
+            self._idle = threading.Timer(_IDLE_S, self.close)
+            self._idle.daemon = True
+            self._idle.start()
 
     def _take(self, topic: str, message: Message) -> None:
         with self._news:
