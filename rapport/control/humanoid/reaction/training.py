@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 
 import numpy as np
 import torch
@@ -16,6 +17,7 @@ from rapport.control.humanoid.reaction.networks import CODE, Flow, Networks
 from rapport.control.humanoid.reaction.pairs import Pair
 from rapport.control.humanoid.threads import usable_cores
 from rapport.errors import RapportError
+from rapport.precision import native_bfloat16
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
@@ -90,7 +92,9 @@ def fit(
     for step in progress(range(steps), f"Training the {type(network).__name__.lower()}"):
         optimiser.param_groups[0]["lr"] = 2.5e-3 * min((step + 1) / (0.03 * steps), 1 - step / steps)
         optimiser.zero_grad()
-        loss_of(torch.randint(count, (batch,), device=device)).backward()
+        with torch.autocast("cpu", enabled=native_bfloat16()):
+            loss = loss_of(torch.randint(count, (batch,), device=device))
+        loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
     network.cpu().eval().requires_grad_(False)
@@ -99,10 +103,13 @@ def fit(
 def fit_predictor(predictor: nn.Module, watched: Tensor, labels: Tensor, steps: int, batch: int) -> None:
     # The first moments are the hard ones, and those that a reaction waits for.
     weights = torch.exp(-torch.arange(labels.shape[1], device=labels.device) / (1.5 * body.FPS)) + 0.1
+    spans = cycle([slice(None), *[slice(round(1.5 * body.FPS))] * 2])
 
     def loss(rows: Tensor) -> Tensor:
-        logits = predictor(watched[rows]).transpose(1, 2)
-        return (cross_entropy(logits, labels[rows], reduction="none", label_smoothing=0.03) * weights).mean()
+        frames = next(spans)
+        logits = predictor(watched[rows, frames]).transpose(1, 2)
+        losses = cross_entropy(logits, labels[rows, frames], reduction="none", label_smoothing=0.03)
+        return (losses * weights[frames]).mean()
 
     fit(predictor, loss, len(watched), steps, batch, decay=0.2)
 
