@@ -69,8 +69,9 @@ class ObjectMap:
         for number in seen:
             if (one := self.get(number)) and one.kind:
                 self._carry_over(one, time_s)
-            for other in list(self._present.values()):
-                if (one := self.get(number)) and other is not one and one.overlaps(other):
+            for neighbour in list(self._present):  # either may have been merged since the loop began
+                one, other = self.get(number), self.get(neighbour)
+                if one and other and other is not one and one.overlaps(other):
                     for whole, part in permutations((one, other)):
                         if _is_part(part, whole):
                             self._absorb(whole, part)
