@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _WALL_M = 0.5  # cut low, so that they hide nobody
 _TILE_M = 3.0  # the building comes in tiles, and a browser draws only those in view
-_FACES = {"building": 600, "go1": 4000, "humanoid": 2500}  # to a metre
+_FACES = {"building": 600, "go1": 1500, "humanoid": 2500}  # to a metre
 _OFFSTAGE_M = 3.5
 
 

@@ -18,7 +18,7 @@ def mesh_of(model: mujoco.MjModel, geoms: Iterable[int], faces_per_m: int) -> Tr
     parts = []
     for index in geoms:
         geom, shape = model.geom(index), _shape(model, index)
-        shape = _lightened(shape, round(faces_per_m * max(shape.extents)) + _LEAST_FACES)
+        shape = _lightened(shape, round(faces_per_m * max(shape.extents)) + _LEAST_FACES, geom.bodyid[0] > 0)
         vertices = Rotation.from_quat(geom.quat, scalar_first=True).apply(shape.vertices) + geom.pos
         parts.append(coloured(Trimesh(vertices, shape.faces, process=False), _colour(model, index)))
     return cast(Trimesh, trimesh.util.concatenate(parts))
@@ -46,21 +46,14 @@ def capsule(radius_m: float, length_m: float) -> Trimesh:
     return creation.capsule(length_m, radius_m, [_SIDES, _SIDES])
 
 
-def _lightened(shape: Trimesh, most_faces: int) -> Trimesh:
-    """Edge collapse stalls on a maker's mesh of many loose parts, so what is left is merged on a grid."""
-    if len(shape.faces) > most_faces:
-        shape = shape.simplify_quadric_decimation(face_count=most_faces)
-    whole, cell_m = shape, max(shape.extents) / 100
-    while len(shape.faces) > 1.2 * most_faces:
-        _, cells = np.unique(whole.vertices // cell_m, axis=0, return_inverse=True)
-        middles = (
-            np.stack([np.bincount(cells, axis) for axis in whole.vertices.T], 1) / np.bincount(cells)[:, None]
-        )
-        shape = Trimesh(middles, cells[whole.faces], process=False)
-        shape.update_faces(shape.nondegenerate_faces() & shape.unique_faces())
-        cell_m *= 1.2
-    shape.remove_unreferenced_vertices()
-    return shape
+def _lightened(shape: Trimesh, most_faces: int, as_hull: bool) -> Trimesh:
+    """Edge collapse stalls on a robot maker's mesh of many loose parts, so that is drawn as its hull."""
+    if len(shape.faces) <= most_faces:
+        return shape
+    lighter = shape.simplify_quadric_decimation(face_count=most_faces)
+    if len(lighter.faces) <= 1.2 * most_faces or not as_hull:
+        return lighter
+    return _lightened(shape.convex_hull, most_faces, as_hull=False)
 
 
 def _shape(model: mujoco.MjModel, index: int) -> Trimesh:

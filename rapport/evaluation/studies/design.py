@@ -81,6 +81,12 @@ class Study(Entry):
         refuse_repeats("questionnaires", (one.name for one in self.questionnaires))
         return self
 
+    @model_validator(mode="after")
+    def _real_robot_has_a_map(self) -> Self:
+        if self.robot.ros.url and "world" not in self.robot.model_fields_set:
+            raise ValueError("robot: with `ros`, name the building's map in `world`")
+        return self
+
     def settings(self, condition: str, user: str, home: Path) -> dict[str, Any]:
         ablate = (*self.robot.ablate, *self.conditions[condition].ablate)
         return self.robot.model_dump() | {"user": user, "home": home, "ablate": ablate}

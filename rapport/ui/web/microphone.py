@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +13,7 @@ from pydantic import BaseModel, Field, ValidationError
 from rapport.errors import RapportError
 from rapport.ui.voice.audio import MAX_S, RATE_HZ, Resampler
 from rapport.ui.voice.handsfree import HandsFree
-from rapport.ui.voice.hearing import NOTHING_HEARD, Utterance, names_known_to, recognise
+from rapport.ui.voice.hearing import NOTHING_HEARD, Utterance, heard_by, recognise
 from rapport.ui.voice.whisper import shared_whisper
 from rapport.ui.web.server import settle_heap
 from rapport.ui.web.station import Station
@@ -29,6 +30,12 @@ class PageState(BaseModel):
     mode: Literal["off", "idle", "push", "free"] = "off"
     rate: int = Field(default=RATE_HZ, ge=8000, le=192_000)
     playing: int | None = None
+
+
+@cache
+def _load(whisper: str) -> None:
+    shared_whisper(whisper)
+    settle_heap()
 
 
 class Line:
@@ -78,8 +85,7 @@ class Line:
         held, self._held = self._held, []
         self._open = HandsFree(self._recognised) if page.mode == "free" else None
         if before.mode == "off":
-            shared_whisper(self._whisper)
-            settle_heap()
+            _load(self._whisper)
             yield {"ready": True}
         elif before.mode == "push":
             if sum(map(len, held)) > MAX_S * RATE_HZ:
@@ -105,7 +111,7 @@ class Line:
             return recognise(samples, self._whisper, ["kitchen"])
         robot = self._station.session.robot
         self._stops_seen = robot.pilot.stops
-        return recognise(samples, self._whisper, names_known_to(robot))
+        return heard_by(robot, samples)
 
     def _taken(self, said: Utterance) -> Message:
         if self._station is None:

@@ -112,4 +112,4 @@ def _ideas(rooms: list[str]) -> list[str]:
 
     kind, count = Counter(name.replace("_", " ").split()[-1] for name in rooms).most_common(1)[0]
     ideas = [f"go to {the(kind)}"] * (count > 1) + [f"go to {the(rooms[-1])}, then come back"]
-    return [*ideas, "what do you see?", "shake my hand", "I'm hungry", "what can you do?"]
+    return [*ideas, f"what's in {the(rooms[0])}?", "shake my hand", "I'm hungry", "what can you do?"]

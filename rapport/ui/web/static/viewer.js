@@ -2,7 +2,8 @@
 import { CSS2DObject, CSS2DRenderer, GLTFLoader, OrbitControls, THREE } from "nicegui-scene";
 
 const FLOATS = 8; // for each body: position, quaternion, and stretch along its z
-const SLOW_FRAME_MS = 42;
+const SLOW_FRAME_MS = 55;
+const REST_MS = 700;
 
 function inSoftware() {
   const gl = document.createElement("canvas").getContext("webgl2");
@@ -51,7 +52,7 @@ export default {
       const software = inSoftware();
       this.renderer = new THREE.WebGLRenderer({ antialias: !software });
       this.renderer.outputColorSpace = THREE.LinearSRGBColorSpace; // the colours are already those of a screen
-      this.renderer.setPixelRatio(software ? 1 : Math.min(devicePixelRatio, 2));
+      this.sharp = this.coarse = software ? 1 : Math.min(devicePixelRatio, 2); // pixel ratios, at rest and in motion
       this.labels = new CSS2DRenderer();
       this.labels.domElement.className = "viewer-labels";
       this.$el.prepend(this.renderer.domElement, this.labels.domElement);
@@ -71,7 +72,7 @@ export default {
     },
     dress() {
       const painted = new THREE.MeshBasicMaterial({ vertexColors: true });
-      const lit = new THREE.MeshLambertMaterial({ vertexColors: true, side: THREE.DoubleSide });
+      const lit = new THREE.MeshLambertMaterial({ vertexColors: true });
       this.bodies = [];
       this.scene.traverse((node) => {
         if (!node.isMesh) return;
@@ -130,7 +131,10 @@ export default {
     },
     draw(time) {
       const fresh = this.poses !== this.shown;
-      if (!this.poses || !(fresh || this.stale)) return;
+      const resting = !(fresh || this.stale);
+      const ratio = resting ? this.sharp : this.coarse;
+      if (!this.poses || (resting && (time - this.drawn < REST_MS || this.renderer.getPixelRatio() === ratio))) return;
+      if (this.renderer.getPixelRatio() !== ratio) this.renderer.setPixelRatio(ratio);
       if (fresh) this.place((this.shown = this.poses));
       this.renderer.render(this.scene, this.camera);
       this.labels.render(this.scene, this.camera);
@@ -142,11 +146,10 @@ export default {
     keepPace(time) {
       const took = time - this.drawn;
       this.drawn = time;
-      this.slow = Math.max(0, this.slow + (took > SLOW_FRAME_MS * 1.3 && took < 300 ? 1 : -1));
-      if (this.slow < 12 || this.renderer.getPixelRatio() <= 0.6) return;
-      this.renderer.setPixelRatio(this.renderer.getPixelRatio() * 0.75);
+      this.slow = Math.max(0, this.slow + (took > SLOW_FRAME_MS && took < REST_MS ? 1 : -1));
+      if (this.slow < 12 || this.coarse <= 0.6) return;
+      this.coarse *= 0.75;
       this.slow = 0;
-      this.stale = true;
     },
   },
 };

@@ -8,7 +8,7 @@ from rapport.errors import RapportError
 from rapport.evaluation.studies.design import Study
 from rapport.evaluation.studies.provenance import check_setup
 from rapport.evaluation.studies.referee import check_goals
-from rapport.evaluation.studies.schedule import next_order
+from rapport.evaluation.studies.schedule import Step, next_order
 from rapport.evaluation.studies.store import Participant, StudyData
 from rapport.memory.encoder import shared_encoder
 from rapport.scene.diorama import diorama_of
@@ -21,12 +21,14 @@ class Lab:
     def __init__(self, study: Study, data: StudyData) -> None:
         """Whatever the study needs is loaded here, so that nothing is found missing in front of a participant."""
         self.study, self._data = study, data
-        check_goals(study, simulated(study.robot.world).world.floor)
+        if not study.robot.ros.url:
+            simulated(study.robot.world)
+        self.diorama = diorama_of(study.robot.world)
+        check_goals(study, self.diorama.floor)
         self.setup, self.changes = check_setup(study, data)
         self.sittings: dict[str, Sitting] = {}
         for participant in data.participants():
             self._seat(participant)
-        self.diorama = diorama_of(study.robot.world)
         shared_encoder()
         if any(condition.voice_input for condition in study.conditions.values()):
             shared_whisper(study.robot.voice.whisper)
@@ -36,6 +38,11 @@ class Lab:
     def enrol(self) -> Sitting:
         order = next_order(self.study, (sitting.participant.order for sitting in self.sittings.values()))
         return self._seat(self._data.enrol(order))
+
+    async def run_trial(self, sitting: Sitting, step: Step) -> None:
+        if self.study.robot.ros.url and any(other.busy for other in self.sittings.values()):
+            raise RapportError("Someone else is using it.")
+        await sitting.run_trial(step)
 
     def with_secret(self, secret: str) -> Sitting | None:
         given = secret.encode()

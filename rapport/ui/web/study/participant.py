@@ -126,7 +126,7 @@ class _Page:
     async def _start(self, step: Step) -> None:
         client = ui.context.client
         try:
-            await self._sitting.run_trial(step)
+            await self._lab.run_trial(self._sitting, step)
         except RapportError as error:
             with client:
                 ui.notify(
