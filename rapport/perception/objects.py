@@ -12,7 +12,8 @@ from rapport.perception.footprints import Footprint, thinned
 from rapport.perception.tracking import Track
 from rapport.perception.vocabulary import BY_NAME, KINDS, Kind, family, size_log_odds
 
-NAMED_FROM = 0.5  # the probability from which a name is used
+# The dual-fidelity filter: the quality from which a mask counts, and the probability from which a name is used.
+MIN_MASK_QUALITY, NAMED_FROM = 0.35, 0.5
 _SURE, _CLEAR_VIEW = 0.9, 0.7
 _NEAR_M = 0.05
 _MOVERS = ("person", "dog", "cat", "robot")
@@ -132,13 +133,12 @@ class MapObject:
 
     def with_part(self, other: "MapObject") -> "MapObject":
         looks = [one.appearance for one in (self, other) if one.appearance]
+        rise_m = float(other.bounds[0, 2] - self.bounds[0, 2])
         return replace(
             self,
             points=thinned(np.concatenate([self.points, other.points])),
             seen_at=max(self.seen_at, other.seen_at),
-            resting=other.resting
-            if other.bounds[0, 2] < self.bounds[0, 2] - 0.1
-            else self.resting or (other.resting and other.bounds[0, 2] < self.bounds[0, 2] + 0.1),
+            resting=other.resting if rise_m < -0.1 else self.resting or (other.resting and rise_m < 0.1),
             hidden=min(self.hidden, other.hidden),
             appearance=sum(looks[1:], looks[0]) if looks else None,
             clarity=max(self.clarity, other.clarity),
