@@ -121,6 +121,7 @@ class Remembering:
         if decision.outcome not in ("moving", "done", "answered") or not (decision.motion or answered):
             return
         plan = tuple(step for step in state["candidates"][0].plan if not isinstance(step, Skip))
+        plan = plan or decision.plan  # a skip alone comes to the rest of the running plan
         mistaken = (
             self.person.adaptation.memory.episode(last["turn"]) if last and state["correcting"] else None
         )

@@ -21,6 +21,7 @@ from rapport.agent.state import State, Task
 from rapport.agent.suggestions import Offer, is_open
 from rapport.agent.things import Things
 from rapport.agent.tuition import Tuition
+from rapport.control.custom import CustomStep
 from rapport.control.skills import flattened
 from rapport.control.speech import Again, Answer, Decline, Need, Resume, Yes
 from rapport.control.steps import Avoid, Face, GoTo, Steps, in_words
@@ -114,7 +115,13 @@ class Understanding:
         candidates = state["candidates"] if folded else self._tilted(state["candidates"], sentence)
         likely = candidates[:_PLANS_IN_BELIEF]
         said = set(words_of(text))
-        vectors = [self.encoder.phrases(_gists(candidate, said)).sum(0) for candidate in likely]
+        # φ has never met a user's own skill. The likeness to its examples is in c_A already.
+        vectors = [
+            sentence
+            if any(isinstance(step, CustomStep) for step in flattened(candidate.plan))
+            else self.encoder.phrases(_gists(candidate, said)).sum(0)
+            for candidate in likely
+        ]
         person, *plans = latent.embed(np.stack([sentence, *vectors]))
         agent = unit(np.array([candidate.probability for candidate in likely]) @ np.array(plans))
         parsed = folded.heard if folded else sum(r.probability for r in state["interpretation"].readings)

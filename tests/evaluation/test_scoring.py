@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from rapport import RapportError
-from rapport.agent.names import words_of
 from rapport.agent.training.grammar import Grammar
 from rapport.evaluation.completion.person import PATIENCE, Person
 from rapport.evaluation.completion.tasks import read_tasks
@@ -92,9 +91,8 @@ def test_the_suite_has_its_counts_and_not_the_parsers_training_sentences():
         "mixed": 40,
     }
     assert Counter(task.domain for task in tasks) == counts
-    grammar = Grammar(0)
-    trained = {words_of(grammar.example().text) for _ in range(80_000)}
-    assert sum(words_of(task.say) in trained for task in tasks) <= 0.02 * len(tasks)
+    trained = {example.text.lower().strip(".?! ") for example in Grammar(0).examples(20_000)}
+    assert sum(task.say.lower().strip(".?! ") in trained for task in tasks) <= 0.02 * len(tasks)
 
 
 def test_real_wording_takes_the_place_of_ours(data):

@@ -112,11 +112,11 @@ def test_a_full_disk_is_named_and_loses_nothing(start, tmp_path):
     resource.setrlimit(resource.RLIMIT_FSIZE, (1, limits[1]))
     try:
         with pytest.raises(RapportError, match="disk has room"):
-            robot.say("call the kitchen the galley")
+            robot.say("call the kitchen the bunker")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert robot.say("go to my cave").place == "lab"
-    assert "galley" not in robot.say("what have I taught you?").reply
+    assert "bunker" not in robot.say("what have I taught you?").reply
     assert rows(tmp_path, "PRAGMA integrity_check") == [("ok",)]
 
 

@@ -50,12 +50,12 @@ def test_a_contradiction_is_raised(robot):
 
 
 def test_forgetting_by_talking(robot):
-    says(robot, "call the lab my cave", "call the kitchen the galley", "never go in the library")
+    says(robot, "call the lab my cave", "call the kitchen the bunker", "never go in the library")
     assert says(robot, "forget my cave", "go to my cave").outcome == "declined"
-    assert robot.say("go to the galley").place == "kitchen"
+    assert robot.say("go to the bunker").place == "kitchen"
     assert robot.say("forget everything I taught you").outcome == "asked"
     assert says(robot, "yes", "go to the library").place == "library"
-    assert robot.say("go to the galley").outcome == "declined"
+    assert robot.say("go to the bunker").outcome == "declined"
 
 
 def test_stop_cannot_be_given_another_meaning(robot):

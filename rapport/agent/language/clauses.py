@@ -78,6 +78,8 @@ def _pace(clause: Clause) -> list[Step]:
 
 
 def _go_to(clause: Clause) -> list[Step]:
+    if clause.slots.keys() == {"avoid"}:  # "... and keep out of the lab", cut off as a clause of its own
+        return []
     any_order = "any_order" in clause.slots
     return [
         *(speech.Skip(target=name) for name in clause.slots.get("reference", [])),
@@ -143,10 +145,10 @@ def _patrol(clause: Clause) -> list[Step]:
 
 def _if(clause: Clause) -> list[Step]:
     metres, seconds = _amount(clause, "distance", "m"), _amount(clause, "duration", "s")
-    than = clause.last("reference")
+    than, unless = clause.last("reference"), "unless" in clause.text.lower()
     if thing := clause.last("thing"):
         room = _one(clause, "target") if "target" in clause.slots else "here"
-        return [If(target=room, thing=thing, negated="over" in clause.slots)]
+        return [If(target=room, thing=thing, negated=("over" in clause.slots) != unless)]
     if (
         metres is None
         and seconds is None
@@ -154,7 +156,7 @@ def _if(clause: Clause) -> list[Step]:
         and {"distance", "duration", "under"} & set(clause.slots)
     ):
         raise ValueError("nothing to compare with")
-    negated = clause.which("under", "over") == "over"
+    negated = (clause.which("under", "over") == "over") != unless
     return [
         If(
             target=clause.last("target") or "there",

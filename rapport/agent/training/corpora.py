@@ -122,7 +122,14 @@ def real_examples(data: Path, grammar: Grammar) -> Iterator[Example | Unaligned]
 
 
 def checked(row: Row, copies: int = 1) -> Unaligned:
-    return Unaligned(Example.untagged(row["text"]), lambda plan: is_right(to_json(plan), row), copies)
+    # A row that says "in any order" must not teach that those words mean nothing.
+    free = row["expect"].get("ordered") is False and "order" in row["text"].lower()
+
+    def accepts(plan: Steps) -> bool:
+        steps = to_json(plan)
+        return is_right(steps, row) and (not free or any(step.get("any_order") for step in steps))
+
+    return Unaligned(Example.untagged(row["text"]), accepts, copies)
 
 
 def _commands(rows: list[Row], grammar: Grammar) -> Iterator[Example | Unaligned]:

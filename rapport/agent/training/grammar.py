@@ -10,8 +10,10 @@ A rule is `name:` with one indented choice a line, which `3*` makes three times 
 
 import random
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from num2words import num2words
@@ -29,6 +31,8 @@ _SYLLABLES = (
 )
 _GLUED = re.compile(r" (?=[,.?!;:°]|'s\b)")
 _TYPO_RATE, _STUMBLE_RATE = 0.12, 0.08
+_RIVALS = 6
+_OPEN_ROLES = set("target avoid reference thing name meaning distance diameter angle duration speed".split())
 _LITTLE_WORDS = {"the", "to", "a", "my", "in", "and", "I", "you", "is"}
 
 
@@ -57,8 +61,27 @@ class Grammar:
 
     def example(self, template: str = "{utterance}") -> Example:
         """One utterance, typed or transcribed in one of the ways that people do. Raises `ValueError`."""
+        return self._as_said(*self._drawn(template))
+
+    def examples(self, count: int) -> Iterator[Example]:
+        """Every other one is the least familiar of several, so that rare wordings get enough examples."""
+        seen: Counter[tuple[str, ...]] = Counter()
+
+        def novelty(words: list[Word]) -> float:
+            return sum((1 + seen[pair]) ** -2 for pair in _wordings(words)) / (len(words) + 4)
+
+        for at in range(count):
+            template = self._random.choice(self._rules["utterance"])
+            drawn = [self._drawn(template) for _ in range(_RIVALS if at % 2 else 1)]
+            kind, words = max(drawn, key=lambda one: novelty(one[1]))
+            seen.update(_wordings(words))
+            yield self._as_said(kind, words)
+
+    def _drawn(self, template: str) -> tuple[str, list[Word]]:
         self._bound = {}
-        kind, words = _read_marks(self._expand(template))
+        return _read_marks(self._expand(template))
+
+    def _as_said(self, kind: str, words: list[Word]) -> Example:
         if self._random.random() < 0.3:
             words = [word for word in words if word.role or word.text not in ",.?!;:"] or words
         if self._random.random() < _STUMBLE_RATE:
@@ -132,6 +155,15 @@ class Grammar:
             word.text = (
                 text[:at] + self._random.choice([middle, text[at] + text[at : at + 2]]) + text[at + 2 :]
             )
+
+
+def _wordings(words: list[Word]) -> list[tuple[str, ...]]:
+    """Each pair of neighbours, with the role in place of any word that names or measures something."""
+    texts = [
+        word.role if word.role in _OPEN_ROLES or word.text[-1].isdigit() else word.text for word in words
+    ]
+    pairs = zip(pairwise(["", *texts]), words, strict=True)
+    return [(*pair, word.role, word.act) for pair, word in pairs]
 
 
 def _read_marks(marked: str) -> tuple[str, list[Word]]:

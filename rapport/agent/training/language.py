@@ -18,7 +18,7 @@ from rapport.agent.training.tagger import calibrate, train_tagger
 from rapport.errors import RapportError
 from rapport.memory.encoder import shared_encoder
 
-_PLANS_FOR_LATENT = 30_000
+_PLANS_FOR_LATENT = 40_000
 
 
 def train_language(data: Path | None, own: Path | None, out: Path, size: int, epochs: int, seed: int) -> None:
@@ -39,7 +39,7 @@ def train_language(data: Path | None, own: Path | None, out: Path, size: int, ep
                 labelled += [item] * (item.text.lower() not in held_out)
             else:
                 real += [item] * (item.example.text.lower() not in held_out)
-    labelled += [e for e in (grammar.example() for _ in range(size)) if e.text.lower() not in held_out]
+    labelled += [e for e in grammar.examples(size) if e.text.lower() not in held_out]
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:

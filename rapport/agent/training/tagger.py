@@ -23,7 +23,7 @@ from rapport.memory.encoder import native_bfloat16
 
 _BATCH_WORDS = 750
 _SHORT_WORDS = 8  # a shorter utterance weighs as much as one of this length
-_PEAK_RATE = 3e-3
+_PEAK_RATES = (8e-4, 4e-3)  # the projection has many inputs that move together, so it takes smaller steps
 _SEARCH = ((1.0, 4), (2.0, 100), (3.0, 400))  # temperature and draws, from narrow to wide
 _TEMPERATURES = (0.6, 0.7, 0.85, 1.0, 1.2, 1.4, 1.7, 2.0)
 
@@ -34,7 +34,9 @@ def train_tagger(
     labelled: list[Example], real: list[Unaligned], features: FeatureBook, epochs: int, progress: Progress
 ) -> Tagger:
     tagger = Tagger()
-    optimiser = torch.optim.AdamW(tagger.parameters(), _PEAK_RATE, weight_decay=0.05, fused=True)
+    rest = [parameter for parameter in tagger.parameters() if parameter is not tagger.project.weight]
+    groups = [{"params": [tagger.project.weight]}, {"params": rest}]
+    optimiser = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
     task = progress.add_task("Training the tagger", total=epochs)
     for epoch in range(epochs):
         if epoch >= 2 and epoch % 2 == 0:
@@ -48,7 +50,8 @@ def train_tagger(
         tagger.train()
         for done, batch in enumerate(batches):
             through = (epoch + done / len(batches)) / epochs
-            optimiser.param_groups[0]["lr"] = _PEAK_RATE * min(30 * through + 0.01, 1 - through)
+            for group, peak in zip(optimiser.param_groups, _PEAK_RATES, strict=True):
+                group["lr"] = peak * min(30 * through + 0.01, 1 - through)
             optimiser.zero_grad()
             _loss(tagger, batch, features).backward()
             torch.nn.utils.clip_grad_norm_(tagger.parameters(), 1.0)

@@ -15,8 +15,8 @@ def language(
     data: Annotated[Path | None, typer.Option(help="The folder with commands.jsonl and the corpora.")] = None,
     examples: Annotated[Path | None, typer.Option(help="Your own labelled utterances, one a line.")] = None,
     out: Annotated[Path, typer.Option(help="The folder for the weights.")] = Path("weights"),
-    size: Annotated[int, typer.Option(min=100, max=300_000, help="Utterances to generate.")] = 80_000,
-    epochs: Annotated[int, typer.Option(min=1)] = 8,
+    size: Annotated[int, typer.Option(min=100, max=300_000, help="Utterances to generate.")] = 60_000,
+    epochs: Annotated[int, typer.Option(min=1)] = 6,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Train the built-in parser and the belief encoder."""
