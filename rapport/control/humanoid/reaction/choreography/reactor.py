@@ -74,9 +74,9 @@ class Response:
         blow, hug = self.takes_it_for(*BLOWS), self.takes_it_for("hug")
         both = (size + theirs) / 2
         room = np.where(hug, dice.between(0.45, 0.55) * both, dice.between(0.58, 0.72) * both)
-        room = np.where(blow, dice.between(2.0, 2.35) * theirs, room)
+        room = np.where(blow, dice.between(1.75, 2.1) * theirs, room)
         reach, keen = dice.between(0.45, 0.6) * size, dice.between(2.0, 4.0)[:, 0]
-        back, forth = (dice.between(0.55, 1.05) * size)[:, 0], (dice.between(0.35, 0.75) * size)[:, 0]
+        back, forth = (dice.between(0.55, 0.95) * size)[:, 0], (dice.between(0.35, 0.65) * size)[:, 0]
         chest = on_floor(body.middle(self.actor, body.SHOULDER))
         pace = follow(np.diff(chest, axis=1, prepend=chest[:, :1]) * RATE, np.full_like(size, 0.08))
         veer, quick = np.exp(1j * dice.between(-0.25, 0.25))[:, 0], dice.between(0.28, 0.42)[:, 0]
