@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from perception_worlds import COLOURS, catalogue, flat
+from perception_worlds import catalogue, flat
 
 from rapport.app import opened_eyes
 from rapport.control.executor import Executor, Outcome
@@ -26,6 +26,7 @@ from rapport.control.sight import Explore, Find, Follow
 from rapport.control.steps import Step
 from rapport.perception.vocabulary import BY_NAME, KINDS
 from rapport.settings import load_settings
+from rapport.sim.furnishing import COLOURS
 from rapport.sim.furniture import KINDS as BUILT_IN
 from rapport.sim.scenery import bounds_of
 from rapport.sim.simulator import Simulator

@@ -8,6 +8,9 @@ from numba import njit
 
 # The orientation of a camera that looks along x, with z up.
 LEVEL = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
+_MEDIAN_BEND = 0.6745 * 6**0.5  # of the second differences of unit Gaussian noise
+_SAME_PLACE_M, _SAME_WAY = 0.2, np.cos(np.radians(7))
+_ROUNDING_M = 0.0004  # what whole millimetres alone can explain
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,21 @@ class Frame:
     def points(self) -> np.ndarray:
         """Where each depth pixel is in the world."""
         return _unprojected(self.depth_m, self.focal_px, self.world_from_camera, self.position)
+
+    @cached_property
+    def noise_m(self) -> float:
+        """The depth's error at 1 m, which grows with the distance squared. On a plane, inverse depth is linear."""
+        depth = self.depth_m[::8, ::4]
+        inverse = 1 / np.where(depth > 1, depth, np.nan)
+        bends = np.abs(np.diff(inverse, 2))
+        bends = bends[np.isfinite(bends)]
+        noise_m = float(np.median(bends)) / _MEDIAN_BEND if len(bends) else 0.0
+        return noise_m if noise_m > _ROUNDING_M else 0.0
+
+    def repeats(self, other: "Frame") -> bool:
+        """Whether the two were taken from much the same place, facing much the same way."""
+        ahead = self.world_from_camera[:, 2] @ other.world_from_camera[:, 2]
+        return bool(np.linalg.norm(self.position - other.position) < _SAME_PLACE_M and ahead > _SAME_WAY)
 
     def checked(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which of some points seen earlier are in plain view, and which of those are no longer there."""

@@ -81,6 +81,7 @@ class Segmenter:
         self._device, self._dtype = placement()
         self._sam = load_sam(name).to(self._device)
         self._sam.image_encoder.to(self._dtype)
+        self._windows = [block.window_size for block in self._sam.image_encoder.blocks]
         self._positions: dict[tuple[int, ...], torch.Tensor] = {}
 
     @torch.inference_mode()
@@ -112,7 +113,8 @@ class Segmenter:
                 interpolate(stock, grid, mode="bicubic").permute(0, 2, 3, 1).to(self._dtype)
             )
         tokens = tokens + self._positions[grid]
-        for block in encoder.blocks:
+        for block, window in zip(encoder.blocks, self._windows, strict=True):
+            block.window_size = window if max(grid) > window else 0  # a small grid would be padded to it
             tokens = block(tokens)
         return encoder.neck(tokens.permute(0, 3, 1, 2)).float()
 

@@ -12,13 +12,12 @@ import numpy as np
 from rapport.perception import colours
 from rapport.perception.frame import Frame
 from rapport.perception.objectmap import ObjectMap
-from rapport.perception.objects import Appearance, MapObject
+from rapport.perception.objects import MIN_MASK_QUALITY, Appearance, MapObject
 from rapport.perception.regions import Region, Walls, propose
 
 if TYPE_CHECKING:
     from rapport.perception.recognition import Recogniser
 
-MIN_MASK_QUALITY = 0.35
 _CLEAR_PX = 75  # CLIP does little better on a larger crop
 _WORTH_STUDYING, _CLEARER_BY, _NEW_ANGLE_M, _MAX_STUDIES = 0.3, 0.2, 0.7, 4
 
@@ -72,6 +71,7 @@ class Perception:
     def __init__(self, objects: ObjectMap, walls: Walls, recogniser: Callable[[], "Recogniser"]) -> None:
         self.map, self.walls, self.recogniser = objects, walls, recogniser
         self.studied = 0  # regions that the models have been run on
+        self._before: Frame | None = None  # the first frame from the latest viewpoint
 
     def see(self, frames: Sequence[Frame]) -> set[int]:
         """Returns the numbers of the objects in view. Each is studied in the best of the frames, if at all."""
@@ -93,6 +93,8 @@ class Perception:
                 self.map.put(_studied(one, region, new))
         self.map.tidy(frames[-1].time_s, best)
         self.map.publish()
+        if not (self._before and frames[-1].repeats(self._before)):
+            self._before = frames[-1]
         return {one.number for one in map(self.map.get, best) if one}
 
     def _to_study(self, number: int, region: Region) -> MapObject | None:
@@ -106,13 +108,20 @@ class Perception:
         ):
             return replace(one, appearance=None, clarity=0.0, studied_from=(), called=())  # it was swapped
         moved_m = min((math.dist(at, region.frame.position[:2]) for at in one.studied_from), default=math.inf)
-        if one.settled or len(one.studied_from) >= _MAX_STUDIES:
+        if one.settled or len(one.studied_from) >= _MAX_STUDIES or self._seen_before(region):
             return None
         return (
             one
             if clear > one.clarity + _CLEARER_BY or (moved_m > _NEW_ANGLE_M and clear > 0.8 * one.clarity)
             else None
         )
+
+    def _seen_before(self, region: Region) -> bool:
+        """The same surfaces from the same viewpoint are no news, however they fall into regions this time."""
+        if not (self._before and region.frame.repeats(self._before)):
+            return False
+        visible, missing = self._before.checked(region.points)
+        return bool(visible.mean() > 0.5 and missing.mean() < 0.15)
 
 
 def _clarity_of(one: MapObject, region: Region) -> float:

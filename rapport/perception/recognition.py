@@ -11,9 +11,10 @@ from torch.nn.functional import interpolate
 
 from rapport.perception.embedding import Embedder
 from rapport.perception.masks import Segmenter
+from rapport.perception.objects import MIN_MASK_QUALITY
 from rapport.perception.vocabulary import KINDS
 
-CROP_PX = 224
+CROP_PX, _THUMBNAIL_PX, _FINER_PX = 224, 96, 192
 _MARGIN = 1.2
 _BACKDROP, _FADE = 235, 0.85  # what is not the object fades this far towards this grey
 
@@ -64,11 +65,23 @@ class Recogniser:
     crop = staticmethod(Crop.around)
 
     def masks(self, crops: Sequence[Crop], expected: Sequence[np.ndarray]) -> list[tuple[np.ndarray, float]]:
-        """For each crop, the mask of SAM's that agrees best with the expected one, and its quality."""
+        """For each crop, the mask of SAM's that agrees best with the expected one, and its quality.
+
+        Most outlines show in a thumbnail. Only a poor mask is made again from a finer picture.
+        """
+        masks = self._masks(crops, expected, _THUMBNAIL_PX)
+        if poor := [at for at, (_, quality) in enumerate(masks) if quality < MIN_MASK_QUALITY]:
+            finer = self._masks([crops[at] for at in poor], [expected[at] for at in poor], _FINER_PX)
+            for at, mask in zip(poor, finer, strict=True):
+                masks[at] = mask
+        return masks
+
+    def _masks(
+        self, crops: Sequence[Crop], expected: Sequence[np.ndarray], side_px: int
+    ) -> list[tuple[np.ndarray, float]]:
+        pictures = np.stack([Image.fromarray(crop.picture).resize((side_px, side_px)) for crop in crops])
         with self.lock:
-            found = self.segmenter.in_boxes(
-                np.stack([c.picture for c in crops]), np.stack([c.box for c in crops])
-            )
+            found = self.segmenter.in_boxes(pictures, np.stack([c.box for c in crops]) * side_px / CROP_PX)
         mattes = interpolate(found.logits, (CROP_PX, CROP_PX), mode="bilinear").sigmoid()
         wanted = torch.as_tensor(np.stack(expected))[:, None] > 0.5
         agreement = ((mattes > 0.5) & wanted).sum((2, 3)) / ((mattes > 0.5) | wanted).sum((2, 3)).clamp(min=1)

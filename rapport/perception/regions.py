@@ -1,10 +1,12 @@
 """Proposes objects from depth alone: what is neither floor nor wall, cut where it breaks or rests on a surface."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from rapport.perception import pixels
 from rapport.perception.footprints import Footprint, thinned
@@ -14,7 +16,7 @@ RANGE_M = 5.0
 _WALL_CELL_M, _WALL_MARGIN_M = 0.02, 0.015
 _MIN_PIXELS = 12
 _MIN_SURFACE_M2, _MIN_HEIGHT_M, _MIN_SIZE_M = 0.07, 0.016, 0.06
-_LEG_M = 0.09
+_LEG_M, _LEAF_M, _STALK_M = 0.09, 0.4, 0.08
 
 
 class Walls:
@@ -64,8 +66,9 @@ class Region:
         return max(self.footprint.width_m, self.heights_m[1] - self.heights_m[0])
 
 
-def propose(frame: Frame, walls: Walls, noise: float = 0.0) -> list[Region]:
-    """The largest first. `noise` is the depth's error at 1 m, in metres; it grows with the distance squared."""
+def propose(frame: Frame, walls: Walls) -> list[Region]:
+    """The largest first."""
+    noise = frame.noise_m
     loose = pixels.loose(frame.points, frame.depth_m, walls.solid, walls.origin, _WALL_CELL_M, RANGE_M, noise)
     links = pixels.links(frame.points, frame.depth_m, loose, frame.focal_px, noise)
     pieces = [Region(frame, found) for found in _connected(np.flatnonzero(loose), links)]
@@ -96,10 +99,13 @@ def _labelled(regions: list[Region], frame: Frame) -> np.ndarray:
 
 
 def _with_parts(pieces: list[Region], frame: Frame) -> list[Region]:
-    """A table hides the top of its own far legs. Such a piece goes to the one whose footprint it lies in."""
+    """A table hides the top of its own far legs. Such a piece goes to the one whose footprint it lies in.
+
+    A leaf's stalk is too thin to see. Such a piece goes to the one that it hangs beside.
+    """
     pieces = sorted(pieces, key=lambda piece: -len(piece.pixels))
     touching = pixels.touching(_labelled(pieces, frame), len(pieces))
-    groups: dict[int, list[np.ndarray]] = {}
+    groups: dict[int, list[Region]] = {}
     for at, piece in enumerate(pieces):
         thin = piece.footprint.width_m < _LEG_M and piece.heights_m[0] < 0.05
         for whole, group in groups.items():
@@ -108,15 +114,25 @@ def _with_parts(pieces: list[Region], frame: Frame) -> list[Region]:
                 and piece.heights_m[0] < pieces[whole].heights_m[1] - 0.02
                 and piece.heights_m[1] < pieces[whole].heights_m[1] + 0.1
                 and pieces[whole].footprint.share_of(piece.points, 0.05) > 0.8
-            ):
-                group.append(piece.pixels)
+            ) or any(_hangs_beside(piece, other) for other in group):
+                group.append(piece)
                 break
         else:
-            groups[at] = [piece.pixels]
+            groups[at] = [piece]
     return [
-        pieces[at] if len(group) == 1 else Region(frame, np.concatenate(group))
+        pieces[at] if len(group) == 1 else Region(frame, np.concatenate([part.pixels for part in group]))
         for at, group in groups.items()
     ]
+
+
+def _hangs_beside(piece: Region, other: Region) -> bool:
+    """A mug is close to its counter too, but wholly above it."""
+    low = piece.heights_m[0]
+    if low < 0.1 or piece.size_m > _LEAF_M or other.heights_m[1] < low + 0.04:
+        return False
+    if math.dist(piece.footprint.centre, other.footprint.centre) > other.footprint.width_m + _LEAF_M:
+        return False
+    return bool(cdist(piece.points, other.points[other.points[:, 2] > low + 0.02]).min(initial=1) < _STALK_M)
 
 
 def _unstacked(region: Region, links: np.ndarray, noise: float) -> Iterator[Region]:

@@ -1,5 +1,6 @@
 import math
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,11 +8,14 @@ from PIL import ImageColor
 
 from rapport.perception import colours
 from rapport.perception.objectmap import ObjectMap
+from rapport.perception.objects import Appearance, MapObject
 from rapport.perception.pipeline import Perception, shared_recogniser
 from rapport.perception.query import counted, wanted_by
-from rapport.perception.regions import Walls
+from rapport.perception.regions import Walls, propose
+from rapport.perception.store import MapStore
 from rapport.perception.tracking import GATE, Track
 from rapport.perception.vocabulary import BY_NAME
+from rapport.perception.vocabulary import KINDS as NAMED
 from rapport.settings import VisionSettings
 from rapport.sim.camera import MastCamera
 from rapport.sim.furniture import KINDS
@@ -25,8 +29,8 @@ ROOM = {"rooms": {"room": {"box": [-1, -2, 3, 2]}}, "start": [0, 0, 0]}
 def view():
     with ExitStack() as stack:
 
-        def of(*objects):
-            simulator = Simulator(World.model_validate(ROOM | {"objects": objects}))
+        def of(*objects, **changes):
+            simulator = Simulator(World.model_validate(ROOM | {"objects": objects} | changes))
             return stack.enter_context(closing(MastCamera(simulator))).capture()
 
         yield of
@@ -56,6 +60,38 @@ def test_only_what_is_new_is_studied_and_what_moved_is_followed(view, perception
     perception.see([view(ball | {"at": [1.2, 0.1]})])
     assert math.dist(present(perception)["ball"].xy, (1.2, 0.1)) < 0.1
     assert [one.name for one in perception.map.objects if one.gone] == ["cone"]
+
+
+def test_a_sway_is_no_news_but_a_new_object_is(view, perception):
+    plant, sofa = {"kind": "plant", "at": [2.5, 1.3]}, {"kind": "sofa", "at": [2, -1.4], "yaw_deg": 90}
+    perception.see([view(plant, sofa)])
+    assert perception.studied == 2
+    perception.see([view(plant, sofa, start=[0.05, 0.02, 2])])
+    assert perception.studied == 2
+    perception.see([view(plant, sofa, {"kind": "cone", "at": [1.6, 0.2]})])
+    assert present(perception).keys() == {"plant", "sofa", "cone"}
+
+
+def test_a_real_cameras_noise_is_measured_and_makes_no_objects(view, perception):
+    frame = view({"kind": "table", "at": [1.5, 0]}, {"kind": "mug", "at": [1.4, 0]})
+    error_m = np.random.default_rng(0).normal(0, 0.002, frame.depth_m.shape) * frame.depth_m**2
+    noisy = replace(frame, depth_m=(frame.depth_m + error_m).astype(np.float32))
+    assert (frame.noise_m, noisy.noise_m) == (0, pytest.approx(0.002, rel=0.2))
+    assert [region.resting for region in propose(noisy, perception.walls)] == [False, True]
+
+
+def test_twins_that_absorb_each_other_leave_one_object_that_can_be_stored(tmp_path):
+    cube = np.random.default_rng(0).uniform(0, 0.5, (200, 3))
+    looks = Appearance(np.ones(4), np.zeros(len(NAMED)), np.ones(len(colours.NAMES)), 1.0)
+    objects = ObjectMap(
+        MapObject(number, cube * (scale, scale, 1), 0.0, number == 3, appearance=looks)
+        for number, scale in ((1, 0.9), (2, 0.8), (3, 0.95), (4, 1))
+    )
+    objects.tidy(0, [1, 2, 3, 4])
+    objects.publish()
+    assert {objects.get(number) for number in (1, 2, 3, 4)} == set(objects.objects)
+    (store := MapStore(tmp_path / "objects.sqlite", "world", "model")).save(objects.objects)
+    assert [one.number for one in store.load()] == [4]
 
 
 def test_users_meshes_are_named_and_any_phrase_can_be_asked(view, perception, data):

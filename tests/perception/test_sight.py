@@ -153,7 +153,8 @@ def test_without_the_models_it_says_so_and_still_walks(start, write_world, tmp_p
 def test_walking_by_room_loads_no_vision_model(tmp_path):
     code = (
         f"import json, sys, rapport; robot = rapport.Rapport(home={str(tmp_path)!r}); "
-        "print(json.dumps([robot.say('go to the hall').outcome, *{'open_clip', 'segment_anything'} & set(sys.modules)]))"
+        "print(json.dumps([robot.say('go to the hall').outcome, "
+        "*{'open_clip', 'segment_anything'} & set(sys.modules)]))"
     )
     assert json.loads(subprocess.check_output([sys.executable, "-c", code])) == ["done"]
 
