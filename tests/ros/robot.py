@@ -8,6 +8,7 @@ import time
 from contextlib import closing
 from typing import NamedTuple
 
+import mujoco
 import numpy as np
 from PIL import Image
 from scipy.spatial.transform import Rotation
@@ -176,7 +177,8 @@ class RosGo1:
         self._before = pose
         if self.odometry != "silent":
             bridge.publish("/odom", self._odom_message)
-        if self.lidar:
+        tick = round(self.time_s / self.simulator.period_s)
+        if self.lidar and tick % 2 == 0:
             ranges, step = (
                 np.roll(self.scan.ranges_m, len(self.scan.ranges_m) // 2),
                 math.tau / len(self.scan.ranges_m),
@@ -187,9 +189,9 @@ class RosGo1:
                 "range_min": 0.05,
                 "range_max": self.scan.max_m,
             }
-            scan["ranges"] = [one if one < self.scan.max_m else None for one in ranges.tolist()]
+            scan["ranges"] = [one if one < self.scan.max_m else None for one in ranges.round(3).tolist()]
             bridge.publish("/scan", scan | {"header": self.header("laser")})
-        if self.position == "tf" and (round(self.time_s / self.simulator.period_s) % 5 == 0):
+        if self.position == "tf" and tick % 5 == 0:
             bridge.publish("/tf", {"transforms": [self.transform("map", "odom", self._map_from_odom)]})
         if self.position == "amcl" and (not self._fix_at or math.dist(self._fix_at, pose.xy) > 0.25):
             self._fix_at = pose.xy
@@ -228,6 +230,6 @@ def _matrix(position, rotation):
 
 
 def _pose(matrix):
-    xyzw = Rotation.from_matrix(matrix[:3, :3]).as_quat().tolist()
+    mujoco.mju_mat2Quat(wxyz := np.empty(4), matrix[:3, :3].ravel())
     position = dict(zip("xyz", matrix[:3, 3].tolist(), strict=True))
-    return {"position": position, "orientation": dict(zip("xyzw", xyzw, strict=True))}
+    return {"position": position, "orientation": dict(zip("wxyz", wxyz.tolist(), strict=True))}

@@ -1,10 +1,10 @@
 """A person's skeleton on a topic, and a record of the reference that comes back."""
 
 import threading
-import time
 
 import numpy as np
 
+from rapport.control.gesture import FRAME_S
 from rapport.control.humanoid import load_robot
 from rapport.control.humanoid.reaction.choreography import choreograph
 from rapport.control.humanoid.reaction.embodiment import size_of
@@ -13,13 +13,13 @@ _RATE_HZ = 30
 
 
 class Visitor:
-    """Offers `kind` once, from when the first frame of a reference arrives."""
+    """Offers `kind` once, in step with the reference, so that it waits for a slow machine."""
 
     def __init__(self, go1, kind, seed=0):
         self.robot, self.visible = load_robot("g1"), True
         self.pair = choreograph(kind, 1, seed, size=size_of(self.robot))[0]
         self.joints, self.roots, self.seen = [], [], []  # a person's pose for each root
-        self._go1, self._began_s, self._closed = go1, None, threading.Event()
+        self._go1, self._elapsed_s, self._closed = go1, 0.0, threading.Event()
         bridge = go1.bridge
         bridge.declare("/skeleton", "geometry_msgs/PoseArray")
         bridge.declare(
@@ -39,11 +39,10 @@ class Visitor:
         self._thread.join()
 
     def _pose(self):
-        elapsed_s = time.monotonic() - self._began_s if self._began_s else 0
-        return self.pair.actor[min(int(elapsed_s * self.pair.fps), len(self.pair.actor) - 1)]
+        return self.pair.actor[min(int(self._elapsed_s * self.pair.fps), len(self.pair.actor) - 1)]
 
     def _take_root(self, message, _):
-        self._began_s = self._began_s or time.monotonic()
+        self._elapsed_s += FRAME_S * (self.roots[-1:] != [message["pose"]])
         self.roots.append(message["pose"])
         self.seen.append(self._pose())
 

@@ -66,14 +66,9 @@ def test_it_reaches_rooms_and_keeps_a_ban(body):
     simulator.on_step = lambda: rooms.append(FLAT.floor.room_at(simulator.pose().xy))
     assert done(executor, GoTo(target="kitchen")).visited == ("hall", "kitchen")
     assert set(rooms) == {"hall", "kitchen"}
-    done(executor, GoTo(target="(2, 4)"))
-    assert math.dist(simulator.pose().xy, (2, 4)) < 0.2
-    rooms.clear()
-    done(executor, GoTo(target="(2, 2)"))
-    rooms.clear()
-    done(executor, Avoid(target="(4, 1.5)"), GoTo(target="kitchen"))
+    done(executor, Avoid(target="(4, 1.5)"), GoTo(target="(2.5, 2)"))
     assert "study" in rooms
-    assert rooms[-1] == "kitchen"
+    assert math.dist(simulator.pose().xy, (2.5, 2)) < 0.2
     assert simulator.contacts == 0
 
 

@@ -25,7 +25,7 @@ def meeting(stack, serve):
 
 def test_a_wave_goes_out_as_joints_and_a_root_pose(meeting, until):
     visitor, rig = meeting(2)
-    outcome = rig.run(Gesture(kind="wave"))
+    outcome = rig.start(Gesture(kind="wave")).result(600)  # kernels may have to be compiled
     assert outcome.status == "done", outcome.failure
     assert "cannot see whether" in outcome.notes[0]
     until(lambda: len(visitor.roots) == len(visitor.joints))
@@ -38,13 +38,16 @@ def test_a_wave_goes_out_as_joints_and_a_root_pose(meeting, until):
     assert not any(any(command.velocity) for command in rig.go1.commands)
 
 
-def test_a_stop_ends_the_reference(meeting, until):
+def test_a_stop_ends_the_reference_and_an_empty_room_is_reported(meeting, until, monkeypatch):
     visitor, rig = meeting(1)
     outcome = rig.start(Gesture(kind="wave"))
     until(lambda: len(visitor.roots) > 5)
     rig.executor.stop()
     assert outcome.result(60).status == "stopped"
     until(lambda: not rig.go1.bridge.wanted("/skeleton"))
+    visitor.visible = False
+    monkeypatch.setattr("rapport.control.ros.humanoid.GESTURE_S", -1)
+    assert rig.run(Gesture(kind="wave")).failure == "the person has vanished, so I sent a safe stance"
 
 
 def seen(message, **settings):

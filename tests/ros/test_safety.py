@@ -119,7 +119,7 @@ def test_a_stop_that_the_navigator_ignores_is_not_reported_as_one(walking):
 
 def test_speeds_are_clamped(rig):
     fast = rig()
-    outcome = fast.run(Speed(m_per_s=1.0), KITCHEN)
+    outcome = fast.run(Speed(m_per_s=1.0), GoTo(target="(2.5, 0.8)"))
     assert outcome.notes == ("I kept to my limit of 0.4 m/s",)
     velocities = [command.velocity for command in fast.go1.commands]
     assert max(math.hypot(*velocity[:2]) for velocity in velocities) == pytest.approx(0.4)
