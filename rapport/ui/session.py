@@ -10,6 +10,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from pydantic import BaseModel, ConfigDict, Field
+
+from rapport.agent.language.utterance import MAX_CHARACTERS
 from rapport.errors import RapportError
 from rapport.evaluation.studies.events import Event
 
@@ -21,6 +24,16 @@ if TYPE_CHECKING:
 
 MAX_WAITING = 20
 KEPT_EVENTS = 2000
+
+
+class Words(BaseModel):
+    """Plain English: a request, a question, or the answer to the robot's question."""
+
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, strict=True)
+
+    text: str = Field(min_length=1, max_length=MAX_CHARACTERS, examples=["go to the kitchen"])
+    wait: bool = Field(True, description="Answer once any motion has ended, and not at the decision")
+    heard: float = Field(1.0, ge=0, le=1, description="Your own speech recogniser's confidence")
 
 
 class BusyError(RapportError):

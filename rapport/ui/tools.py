@@ -8,29 +8,19 @@ from typing import Any
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ValidationError
 
-from rapport.agent.language.utterance import MAX_CHARACTERS
 from rapport.control.skills import SkillTable, summary_of, to_json
 from rapport.control.steps import Action
 from rapport.errors import RapportError, choices_hint
 from rapport.files import explain
-from rapport.ui.session import Session, turn_of
+from rapport.ui.session import Session, Words, turn_of
 
 _INSTRUCTIONS = (
     "A walking robot. A call returns once its motion has ended, with what was measured. If the outcome is `asked`, "
     "the robot is unsure and has not moved: answer its question with `say`."
 )
 _NOTHING = {"type": "object", "properties": {}, "additionalProperties": False}
-
-
-class Say(BaseModel):
-    """Say something to the robot in plain English: a request, a question, or the answer to its question."""
-
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
-
-    text: str = Field(min_length=1, max_length=MAX_CHARACTERS)
-    wait: bool = Field(True, description="Return once any motion has ended, and not at the decision")
 
 
 def serve_tools(session: Session) -> None:
@@ -67,15 +57,15 @@ async def _call(session: Session, name: str, arguments: dict[str, Any]) -> dict[
     if name == "state":
         return session.state()
     if name in ("say", "stop"):
-        words = Say.model_validate(arguments if name == "say" else {"text": "stop"})
-        return await turn_of(session.say(words.text, "mcp"), words.wait)
+        words = Words.model_validate(arguments if name == "say" else {"text": "stop"})
+        return await turn_of(session.say(words.text, "mcp", words.heard), words.wait)
     step = session.robot.table.step(arguments | {"skill": name})
     return await turn_of(session.say(step.words(), "mcp", plan=to_json([step])), wait=True)
 
 
 def _tools(table: SkillTable) -> dict[str, types.Tool]:
     rows: list[tuple[str, str, dict[str, Any]]] = [
-        ("say", str(Say.__doc__), Say.model_json_schema()),
+        ("say", f"Say something to the robot. {Words.__doc__}", Words.model_json_schema()),
         ("stop", "Stand still at once.", _NOTHING),
         (
             "state",

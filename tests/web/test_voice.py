@@ -1,10 +1,9 @@
-import io
 import json
 import subprocess
 
-import av
 import numpy as np
 import pytest
+from imageio_ffmpeg import get_ffmpeg_exe
 from scipy.signal import fftconvolve
 
 from rapport.errors import RapportError
@@ -15,6 +14,7 @@ from rapport.ui.voice.handsfree import HandsFree
 from rapport.ui.voice.hearing import Utterance, recognise
 
 BLOCK = 688
+SAFARI = ("-f", "mp4", "-movflags", "frag_keyframe+empty_moov")  # AAC in fragments
 REPLY = "Shall I go to the kitchen, and then turn left and walk forward two metres?"
 
 
@@ -22,15 +22,9 @@ def heard(samples):
     return recognise(samples, VoiceSettings().whisper, ["kitchen", "lab"])
 
 
-def encoded(samples, container, codec, rate):
-    file = io.BytesIO()
-    flags = {"movflags": "frag_keyframe+empty_moov"} if container == "mp4" else {}
-    with av.open(file, "w", container, options=flags) as output:
-        stream = output.add_stream(codec, rate, layout="stereo")
-        frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
-        frame.sample_rate = RATE_HZ
-        output.mux([*stream.encode(frame), *stream.encode()])
-    return file.getvalue()
+def encoded(wav, *options):
+    command = [get_ffmpeg_exe(), "-v", "error", "-i", "-", "-ac", "2", "-ar", "48000", *options, "-"]
+    return subprocess.check_output(command, input=wav)
 
 
 def through_a_room(samples, delay_s=0.12):
@@ -47,8 +41,10 @@ def overheard(reply, echo, person=(), person_at_s=0.0):
     length = len(reply.samples) + 3 * RATE_HZ
     voice = np.r_[np.zeros(round(person_at_s * RATE_HZ)), person, np.zeros(length)].astype(np.float32)
     echo, end = np.r_[echo, np.zeros(length)].astype(np.float32), len(reply.samples)
-    for at in range(0, length, BLOCK):
-        for one in microphone.feed((voice + echo)[at : at + BLOCK], reply if at < end else None):
+    for at in range(0, length - BLOCK, BLOCK):
+        for one in microphone.feed(
+            voice[at : at + BLOCK] + echo[at : at + BLOCK], reply if at < end else None
+        ):
             found.append(one.text.lower() if isinstance(one, Utterance) else one)
             if one == "interrupt":
                 end, echo[at + RATE_HZ // 5 :] = at, 0
@@ -60,17 +56,9 @@ def reply(said):
     return Playback(REPLY, decode(said(REPLY, VoiceSettings().piper)))
 
 
-@pytest.mark.parametrize(
-    "saved",
-    [
-        ("mp4", "aac", 44100),
-        ("webm", "libopus", 48000),
-        ("flac", "flac", 22050),
-        ("mp3", "libmp3lame", 44100),
-    ],
-)
+@pytest.mark.parametrize("saved", [SAFARI, ("-f", "webm"), ("-f", "flac"), ("-f", "mp3"), ("-f", "ogg")])
 def test_recordings_are_read_as_safari_and_others_save_them(said, saved):
-    assert "kitchen" in heard(decode(encoded(decode(said("Go to the kitchen.")), *saved))).text.lower()
+    assert "kitchen" in heard(decode(encoded(said("Go to the kitchen."), *saved))).text.lower()
 
 
 def test_a_playlist_is_not_followed(said, tmp_path):
@@ -122,7 +110,7 @@ def test_speaking_over_a_reply_interrupts_it_and_is_heard(reply, said):
 
 def test_files_are_heard_in_the_terminal(rapport, said, world, tmp_path):
     files = {
-        "go.m4a": encoded(decode(said("Go to the kitchen.")), "mp4", "aac", 44100),
+        "go.m4a": encoded(said("Go to the kitchen."), *SAFARI),
         "hush.wav": as_wav(np.zeros(9000)),
     }
     for name, content in (files | {"notes.wav": b"not sound"}).items():

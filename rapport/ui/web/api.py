@@ -7,25 +7,15 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, HTTPException, Query, Request
 from fastapi.sse import EventSourceResponse, ServerSentEvent
-from pydantic import BaseModel, ConfigDict, Field
 
 from rapport.errors import RapportError
-from rapport.ui.session import turn_of
+from rapport.ui.session import Words, turn_of
 from rapport.ui.voice.audio import MAX_BYTES, decode
 from rapport.ui.web.startup import Startup
 from rapport.ui.web.station import Station
 
-MAX_CHARACTERS = 1000
 _POLL_S = 0.02
 _AUDIO_BODY = {"required": True, "content": {"audio/*": {"schema": {"type": "string", "format": "binary"}}}}
-
-
-class Words(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, strict=True)
-
-    text: str = Field(min_length=1, max_length=MAX_CHARACTERS, examples=["go to the kitchen"])
-    wait: bool = Field(True, description="Answer once any motion has ended, and not at the decision")
-    heard: float = Field(1.0, ge=0, le=1, description="Your own speech recogniser's confidence")
 
 
 def api(startup: Startup, leaving: Callable[[], bool]) -> APIRouter:

@@ -7,9 +7,9 @@ from typing import Any
 
 from nicegui import app, ui
 
+from rapport.agent.language.utterance import MAX_CHARACTERS
 from rapport.errors import RapportError
 from rapport.evaluation.studies.events import Event
-from rapport.ui.web.api import MAX_CHARACTERS
 from rapport.ui.web.elements import Voice, box, button
 from rapport.ui.web.station import Station
 

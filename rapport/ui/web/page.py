@@ -58,7 +58,7 @@ def serve(settings: Settings, address: Address, browse: bool) -> None:
             lambda ready: _dashboard(ready, status) if ready else _loading(startup),
         )
 
-    server.run(lambda: startup.stop("exit"), startup.close, browse)
+    server.run(startup.halt, startup.close, browse)
     if startup.loaded.done():
         startup.loaded.result()
 

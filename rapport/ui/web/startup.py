@@ -33,6 +33,11 @@ class Startup:
         else:
             self.stops += 1
 
+    def halt(self) -> None:
+        """A stop that is no part of the conversation."""
+        if station := self.station:
+            station.session.robot.stop()
+
     def close(self) -> None:
         if station := self.station:
             station.session.close()

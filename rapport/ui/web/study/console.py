@@ -6,11 +6,11 @@ import segno
 from fastapi import FastAPI, HTTPException
 from nicegui import ui
 
+from rapport.agent.language.utterance import MAX_CHARACTERS
 from rapport.errors import RapportError
 from rapport.evaluation.studies.export import trial_rows
 from rapport.ui.session import Draft, Session
 from rapport.ui.web import panels, streams
-from rapport.ui.web.api import MAX_CHARACTERS
 from rapport.ui.web.chat import Transcript
 from rapport.ui.web.elements import StopButton, box, button, card, confirmed, top_bar
 from rapport.ui.web.guard import SIGN_OUT
