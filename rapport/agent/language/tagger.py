@@ -13,7 +13,7 @@ from rapport.agent.language.labels import ACTS, KINDS, LINKS, ROLE_TAGS, WORD
 from rapport.memory.encoder import STATE_LAYERS, WIDTH, Encoded
 
 LABEL_SIZES = (ROLE_TAGS, 2, len(ACTS), len(LINKS))
-_HIDDEN = 192
+_HIDDEN, _DROPOUT = 192, 0.15
 _TRIGRAM_BUCKETS, _TRIGRAMS_PER_WORD = 4096, 12
 
 
@@ -58,10 +58,13 @@ class Tagger(nn.Module):
         self.norm = nn.LayerNorm(width, elementwise_affine=False)
         self.project = nn.Linear(width, 224)
         self.spelling = nn.EmbeddingBag(_TRIGRAM_BUCKETS, 32, padding_idx=0)
-        self.context = nn.LSTM(256, _HIDDEN, num_layers=2, bidirectional=True, batch_first=True, dropout=0.2)
-        self.words = nn.Linear(2 * _HIDDEN, sum(LABEL_SIZES))
+        self.context = nn.LSTM(
+            256, _HIDDEN, num_layers=2, bidirectional=True, batch_first=True, dropout=_DROPOUT
+        )
+        self.rescale = nn.LayerNorm(2 * _HIDDEN)
+        self.words = nn.Linear(2 * _HIDDEN + 256, sum(LABEL_SIZES))
         self.kind = nn.Sequential(nn.Linear(WIDTH + 2 * _HIDDEN, 256), nn.GELU(), nn.Linear(256, len(KINDS)))
-        self.dropout = nn.Dropout(0.2)
+        self.dropout = nn.Dropout(_DROPOUT)
         self.register_buffer("temperature", torch.ones(()))
 
     def forward(self, batch: list[Features]) -> Logits:
@@ -73,6 +76,10 @@ class Tagger(nn.Module):
         words = torch.cat([self.project(self.norm(states)), spelling], dim=-1)
         if self.training:  # blanking whole words teaches it to read a word that it does not know from context
             words = words * (torch.rand(*words.shape[:2], 1) > 0.03)
-        hidden = self.dropout(self.context(self.dropout(words))[0])
+        words = self.dropout(words)
+        hidden = self.dropout(self.rescale(self.context(words)[0]))
         kind = self.kind(torch.cat([self.dropout(vectors), hidden.amax(1)], dim=-1))
-        return Logits(kind.float(), self.words(hidden).float().split(list(LABEL_SIZES), dim=-1))
+        labels = self.words(
+            torch.cat([hidden, words], dim=-1)
+        )  # the short cut makes rare words easy to learn
+        return Logits(kind.float(), labels.float().split(list(LABEL_SIZES), dim=-1))
