@@ -84,9 +84,11 @@ class Understanding:
             running=in_words(running) if running else None,
             episodes=tuple(f"{episode.request} -> {episode.did}" for episode in episodes),
         )
-        return {
-            "interpretation": self.interpreter.interpret(state["event"]["text"], state["encoded"], situation)
-        }
+        encoded = state["encoded"]
+        result = self.interpreter.interpret(state["event"]["text"], encoded, situation)
+        if result.vector is not None:
+            encoded = replace(encoded, vector=result.vector)
+        return {"interpretation": result, "encoded": encoded}
 
     def ground(self, state: State) -> State:
         text, task = state["event"]["text"], state.get("task")

@@ -66,3 +66,14 @@ def test_phrases_in_the_office(phrase, names):
 def test_numbered_and_lettered_rooms(phrase, names):
     boxes = {"ward_1": (0, 0, 3, 4), "ward_2": (3, 0, 9, 4), "Lab A": (9, 0, 12, 4), "Lab B": (12, 0, 15, 4)}
     assert find(FloorPlan({name: Room(box) for name, box in boxes.items()}), phrase) == names
+
+
+def test_rooms_may_be_named_after_cities(start, write_world):
+    rooms = {"Paris": {"box": [0, 0, 4, 4]}, "Jupiter": {"box": [0, 4, 4, 8]}, "hall": {"box": [4, 0, 6, 8]}}
+    robot = start(
+        world=write_world(rooms=rooms, doors=[["Paris", "hall"], ["Jupiter", "hall"]], start=[5, 1, 90])
+    )
+    assert robot.say("what's the weather in paris").outcome == "declined"
+    assert robot.say("go to paris").place == "Paris"
+    robot.say("never go into jupiter")
+    assert robot.say("go to jupiter").outcome == "declined"

@@ -69,7 +69,8 @@ def test_a_turn_the_long_way_round_is_wrong():
 )
 def test_the_person_answers_only_what_is_asked(question, expected):
     person = Person("off you go", ["south office", "two metres", "left"], FLOOR, random.Random(0))
-    answer = person.answer(question, (2, 5))
+    person.questions = 1  # only a first answer may be vague
+    answer = person.answer(question, (2, 5)).replace(",", "")
     assert [word for word in ("south", "metres", "left", "no", "second") if word in answer.split()] == [
         word for word in ("south", "metres", "left", "no", "second") if word in expected.split()
     ]

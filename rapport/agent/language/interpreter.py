@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+import numpy as np
+
 from rapport.control.steps import Steps
 from rapport.memory.encoder import Encoded
 
@@ -38,6 +40,7 @@ class Interpretation:
     readings: list[Reading]
     notice: str = ""  # something that the reply has to say, such as that the LLM was down
     trace: dict[str, object] = field(default_factory=dict)  # kept in the record
+    vector: np.ndarray | None = None  # the sentence's, if it was read in other words
 
 
 class Interpreter(Protocol):

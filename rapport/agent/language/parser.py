@@ -1,5 +1,6 @@
 """The built-in parser: the tagger's scores, decoded into readings."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,9 @@ from rapport.agent.language.claims import SkillMatcher
 from rapport.agent.language.clauses import UNKNOWN_SKILL
 from rapport.agent.language.decoding import decode
 from rapport.agent.language.interpreter import Interpretation, Reading, Situation
-from rapport.agent.language.labels import KINDS, Clause
+from rapport.agent.language.labels import KINDS, REFUSALS, Clause
 from rapport.agent.language.tagger import Tagger, features_of
-from rapport.agent.language.triggers import with_routines
+from rapport.agent.language.triggers import as_rooms, unmasked, with_routines
 from rapport.control.skills import SkillTable, flattened
 from rapport.control.speech import Decline
 from rapport.control.steps import Step, Steps
@@ -34,7 +35,13 @@ class Parser:
         def read(words: str) -> list[Reading]:
             return self._readings(words, encoded if words == text else self._encoder.encode(words))
 
-        return Interpretation(with_routines(text, situation, read))
+        readings = with_routines(text, situation, read)
+        plainer, masks = as_rooms(text, situation.places)
+        if masks and not _speaks_of(readings, masks.values()):
+            again = with_routines(plainer, situation, read)
+            if _speaks_of(again, masks):
+                return Interpretation(unmasked(again, masks), vector=self._encoder.encode(plainer).vector)
+        return Interpretation(readings)
 
     def _readings(self, text: str, encoded: Encoded) -> list[Reading]:
         features = features_of(text, encoded)
@@ -73,3 +80,10 @@ class Parser:
         scaled = [Reading(reading.plan, reading.probability * sure, reading.joining) for reading in readings]
         doubt = [Reading((Decline(reason=UNKNOWN_SKILL),), 1 - sure)] * (sure < 1)
         return sorted(scaled + doubt, key=lambda reading: -reading.probability)
+
+
+def _speaks_of(readings: list[Reading], names: Iterable[str]) -> bool:
+    """Whether the best reading has a use for one of the names, or a reason of its own to decline."""
+    plan = readings[0].plan if readings else ()
+    declined = any(isinstance(step, Decline) and step.reason != REFUSALS["off_topic"] for step in plan)
+    return declined or any(name in repr(plan) for name in names)

@@ -1,7 +1,8 @@
-"""Lets the built-in parser read a person's routines, whatever they are called.
+"""Lets the built-in parser read a person's routines and places, whatever they are called.
 
 The tagger knows routines only as "routine A", "B" and "C". So a routine's name is swapped for one of those
 before it reads, and swapped back afterwards. A name that only sets a pace is taken out of the words instead.
+A place that is called "Paris" is read as "the Paris room".
 """
 
 import re
@@ -41,6 +42,35 @@ def with_routines(text: str, situation: Situation, read: Callable[[str], list[Re
     return _masked(text, situation.routines, read)
 
 
+def as_rooms(text: str, places: tuple[str, ...]) -> tuple[str, dict[str, str]]:
+    """The text with each name that has no article made to sound like a room's, and the way back."""
+    masks: dict[str, str] = {}
+
+    def masked(found: re.Match[str]) -> str:
+        if found[1]:
+            return found[0]
+        masks[mask := f"the {found[0]} room"] = found[0]
+        return mask
+
+    names = "|".join(_pattern(name) for name in sorted(places, key=len, reverse=True))
+    pattern = rf"(\b(?:{'|'.join(_ARTICLES)}) )?(?:{names})"
+    return (re.sub(pattern, masked, text, flags=re.IGNORECASE) if places else text), masks
+
+
+def unmasked(readings: list[Reading], masks: dict[str, str]) -> list[Reading]:
+    pattern = re.compile("|".join(rf"{re.escape(mask)}\b" for mask in masks))
+
+    def restored(value: object) -> object:
+        if isinstance(value, str):
+            return pattern.sub(lambda found: masks[found[0]], value)
+        return tuple(map(restored, value)) if isinstance(value, tuple) else value
+
+    def rewrite(_: int, step: Step) -> list[Step]:
+        return [step.changed(**{field: restored(value) for field, value in step})]
+
+    return [replace(r, plan=rewritten(r.plan, rewrite)) for r in readings] if masks else readings
+
+
 def _paced(pace: str, plan: Steps) -> Steps:
     return plan if plan[0].skill in ("decline", "stop", "cancel", "no") else (Perform(name=pace), *plan)
 
@@ -58,14 +88,4 @@ def _masked(text: str, names: tuple[str, ...], read: Callable[[str], list[Readin
         if free and (found := re.search(_pattern(name) + _ENDS, text, re.IGNORECASE)):
             masks[mask := free.pop(0)] = found[0]
             text = re.sub(_pattern(name) + _ENDS, mask, text, flags=re.IGNORECASE)
-
-    def unmasked(value: object) -> object:
-        if isinstance(value, str):
-            return re.sub(r"routine [ABC]\b", lambda found: masks.get(found[0], found[0]), value)
-        return tuple(map(unmasked, value)) if isinstance(value, tuple) else value
-
-    def restored(_: int, step: Step) -> list[Step]:
-        return [step.changed(**{field: unmasked(value) for field, value in step})]
-
-    readings = read(text)
-    return [replace(r, plan=rewritten(r.plan, restored)) for r in readings] if masks else readings
+    return unmasked(read(text), masks)
