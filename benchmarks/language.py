@@ -39,7 +39,7 @@ AMOUNT = re.compile(
     rf" (?:about |another )?(?:{NUMBER} )+(?:more )?(?:feet|foot|meters?|inch(?:es)?|yards?)\b"
 )
 SIDE = re.compile(r" (?:to (?:the|your) )?(?:left|right)\b")
-NO_MOTION = {"stop", "cancel", "no", "yes", "resume", "chat", "speed", "avoid", "allow"}
+NO_MOTION = {"stop", "cancel", "no", "yes", "resume", "chat", "speed", "avoid", "allow", "last_seen"}
 
 
 def write_world(path: Path) -> None:

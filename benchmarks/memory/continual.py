@@ -3,7 +3,7 @@
     python benchmarks/memory/continual.py DATA [--development]
 
 DATA is the folder with clinc150. An intent's name stands for a plan, and φ is right when an unseen utterance
-lies nearer to its own than to the domain's 14 others. The learner's settings were chosen with --development,
+lies nearer to its own than to the domain's nine or more others. The learner's settings were chosen with --development,
 which uses the other five domains.
 """
 
@@ -45,7 +45,7 @@ def domains_in(data: Path, development: bool) -> dict[str, Domain]:
     groups = defaultdict(lambda: defaultdict(list))
     for row in map(json.loads, (data / "clinc150" / "utterances.jsonl").read_text().splitlines()):
         groups[row["domain"]][row["intent"]].append(row["text"])
-    names = sorted(name for name, intents in groups.items() if len(intents) == 15)
+    names = sorted(name for name, intents in groups.items() if len(intents) >= 10)
     return {name: Domain(groups[name]) for name in names[not development :: 2]}
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from rapport.agent.language.interpreter import Reading
-from rapport.agent.slots import AMOUNTS, UNITS, Slot, place_fields, slots_of
+from rapport.agent.slots import AMOUNTS, UNITS, Slot, place_fields, places_in, slots_of
 from rapport.control.skills import flattened
 from rapport.control.speech import Chat, Decline
 from rapport.control.steps import Move, Sidestep, Steps, Turn, Wait, amount, in_words, listed, the
@@ -42,6 +42,8 @@ def best_question(candidates: list[Reading]) -> Question:
     steps = list(flattened(best.plan))
     shares: dict[Slot, dict[Any, float]] = defaultdict(lambda: defaultdict(float))
     for candidate in comparable(candidates):
+        if _only_reorders(candidate, best):
+            continue
         for slot, value in slots_of(candidate.plan).items():
             shares[slot][value] += candidate.probability
     # Rounded, so that of equally open slots the earliest is asked about.
@@ -65,6 +67,12 @@ def best_question(candidates: list[Reading]) -> Question:
                 "plan", f"Shall I (1) {in_words(best.plan)}, or (2) {in_words(rival.plan)}?", [0, at]
             )
     return Question("confirm", f"Shall I {in_words(best.plan)}?", [])
+
+
+def _only_reorders(rival: Reading, best: Reading) -> bool:
+    """Doubt about the order is no doubt about any one place."""
+    theirs, ours = places_in(rival.plan), places_in(best.plan)
+    return not best.left_open and theirs != ours and sorted(theirs) == sorted(ours)
 
 
 def briefly(question: Question) -> str:

@@ -117,10 +117,13 @@ class Understanding:
         candidates = state["candidates"] if folded else self._tilted(state["candidates"], sentence)
         likely = candidates[:_PLANS_IN_BELIEF]
         said = set(words_of(text))
-        # φ has never met a user's own skill. The likeness to its examples is in c_A already.
+        # φ has never met a user's own skill or routine. How well the words fit it is in c_A already.
         vectors = [
             sentence
-            if any(isinstance(step, CustomStep) for step in flattened(candidate.plan))
+            if any(
+                isinstance(step, CustomStep | Perform)
+                for step in flattened((*candidate.said, *candidate.plan))
+            )
             else self.encoder.phrases(_gists(candidate, said)).sum(0)
             for candidate in likely
         ]
@@ -235,12 +238,8 @@ def _accepted(offer: Offer, readings: list[Reading]) -> Folded | None:
 
 def _gists(candidate: Reading, said: set[str]) -> list[str]:
     """The plan in words. What grounding supplied, such as what "again" means, is put as the person put it."""
-    if any(
-        isinstance(step, Again | Answer | Need | Resume | Perform | AtEach)
-        for step in flattened(candidate.said)
-    ):
-        own = [step.name for step in flattened(candidate.said) if isinstance(step, Perform)]
-        return [*gists_of(candidate.said), *own]
+    if any(isinstance(step, Again | Answer | Need | Resume | AtEach) for step in flattened(candidate.said)):
+        return gists_of(candidate.said)
     goals = (step for step in flattened(candidate.plan) if isinstance(step, GoTo))
     unnamed = {
         step.gist() for step in goals if step.target[0] != "(" and not set(words_of(step.target)) <= said

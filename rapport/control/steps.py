@@ -232,7 +232,10 @@ class Speed(Action):
     examples = ("slow down", "go to the lab at 0.8 m/s")
 
     def words(self) -> str:
-        return self.gist() if self.m_per_s is None else f"set my speed to {amount(self.m_per_s, ' m/s')}"
+        if self.m_per_s is not None:
+            return f"set my speed to {amount(self.m_per_s, ' m/s')}"
+        paces = {"slow": "slowly", "normal": "at normal speed", "fast": "at full speed"}
+        return f"go {paces.get(self.pace, self.pace)}" if self.pace else self.gist()
 
     def gist(self) -> str:
         return "change speed"

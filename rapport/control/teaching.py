@@ -1,5 +1,6 @@
 """Steps that teach the agent something, use what it was taught, or ask what it remembers."""
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -61,7 +62,7 @@ class Fact(Teaching):
         return self.value
 
     def clause(self) -> str:
-        return f'"{self.name}" is {self.value}'
+        return f'"{self.name}" {"are" if re.search(r"[^su]s$", self.name) else "is"} {self.value}'
 
     def gist(self) -> str:
         return "remember this"

@@ -72,6 +72,7 @@ def test_every_documented_example_gives_its_skill(read, skill, example):
     ("text", "plan"),
     [
         ("turn left, no, right", [{"skill": "turn", "left_deg": -90}]),
+        ("turn to your left turn ten degrees to your left", [{"skill": "turn", "left_deg": 10}]),
         ("uh move foward 1,5 m", [{"skill": "move", "forward_m": 1.5}]),
         ("back up 2 feet 6 inches", [{"skill": "move", "forward_m": -0.762}]),
         ("GO TO THE XENOBIOLOGY ANNEX", [{"skill": "go_to", "target": "THE XENOBIOLOGY ANNEX"}]),

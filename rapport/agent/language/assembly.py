@@ -1,6 +1,7 @@
 """Joins the steps of an utterance's clauses into one plan: order words, conditions and repeats."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from rapport.agent.language.clauses import steps_of
@@ -9,6 +10,8 @@ from rapport.control.skills import flattened
 from rapport.control.speech import Again, Answer, Chat, Decline
 from rapport.control.steps import Action, Avoid, GoTo, If, Move, Repeat, Step, Steps
 from rapport.control.teaching import Perform
+
+_ONE_MORE = re.compile(r"\b(and|then|again|another|more|further|after|next)\b", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -33,9 +36,11 @@ def assemble(clauses: list[Clause], claimed: dict[str, Step] | None = None) -> S
 
 
 def _whole(parts: list[_Part]) -> Steps:
-    plan = _structured(_ordered(parts))
+    plan = _structured(_ordered(_without_restatements(parts)))
     if not plan and not any(part.clause.act == "negated" for part in parts):
         raise ValueError("nothing to do")
+    if any(isinstance(s, GoTo) and _key(s.target) in map(_key, s.not_through) for s in plan):
+        raise ValueError("a goal that may not be entered")
     if any(isinstance(step, Answer) for step in plan[1:]) and not isinstance(plan[0], Answer):
         raise ValueError("an answer in the middle of an order")
     return plan or (Chat(remark="noted"),)
@@ -47,6 +52,30 @@ def _key(name: str) -> str:
 
 def _goals(part: _Part) -> list[str]:
     return [_key(step.target) for step in part.steps if isinstance(step, GoTo)]
+
+
+def _without_restatements(parts: list[_Part]) -> list[_Part]:
+    """ "Go to A, but before going to A, B" and "turn left, turn 45° left" each say one thing twice."""
+    kept: list[_Part] = []
+    fronted = False
+    for part in parts:
+        clause, last = part.clause, kept[-1] if kept else None
+        if fronted:
+            part, fronted = _Part(replace(clause, link="earlier"), part.steps), False
+        elif (
+            last and _goals(part) and _goals(part) == _goals(last) and "before" in clause.text.lower().split()
+        ):
+            fronted = True
+            continue
+        elif last and _gives_the_angle(clause, last.clause):
+            part = _Part(replace(clause, link=kept.pop().clause.link), part.steps)
+        kept.append(part)
+    return kept
+
+
+def _gives_the_angle(clause: Clause, previous: Clause) -> bool:
+    same_side = clause.act == previous.act == "turn" and clause.slots.keys() == {*previous.slots, "angle"}
+    return same_side and "angle" not in previous.slots and not _ONE_MORE.search(clause.text)
 
 
 def _ordered(parts: list[_Part]) -> list[_Part]:

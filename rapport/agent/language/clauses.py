@@ -33,6 +33,8 @@ _MOVING = (
 
 
 def steps_of(clause: Clause) -> list[Step]:
+    if any(name.lower() == "the" for role in ("target", "avoid") for name in clause.slots.get(role, [])):
+        raise ValueError("an article is no place")
     steps = (_BUILDERS.get(clause.act) or _BUILDERS[clause.act.partition("_")[0]])(clause)
     if "each" in clause.slots:
         steps = [teaching.AtEach(steps=tuple(steps))]
