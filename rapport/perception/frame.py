@@ -44,7 +44,7 @@ class Frame:
         noise_m = float(np.median(bends)) / _MEDIAN_BEND if len(bends) else 0.0
         return noise_m if noise_m > _ROUNDING_M else 0.0
 
-    def repeats(self, other: "Frame") -> bool:
+    def repeats(self, other: Frame) -> bool:
         """Whether the two were taken from much the same place, facing much the same way."""
         ahead = self.world_from_camera[:, 2] @ other.world_from_camera[:, 2]
         return bool(np.linalg.norm(self.position - other.position) < _SAME_PLACE_M and ahead > _SAME_WAY)

@@ -26,7 +26,7 @@ def model_folder(name: str, weights: str) -> Path:
 def _cached(name: str, weights: str) -> Path | None:
     try:
         folder = Path(snapshot_download(name, allow_patterns=_FILES, local_files_only=True))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return folder if (folder / weights).is_file() else None
 
@@ -41,9 +41,7 @@ def _downloaded(name: str) -> Path:
         return Path(snapshot_download(name, allow_patterns=_FILES))
     except Exception as error:  # the hub's client raises its HTTP library's errors as well as its own
         cause = next(iter(str(error).strip().splitlines()), type(error).__name__)[:200].rstrip(".")
-        raise RapportError(
-            f"Could not download the model {name} from huggingface.co: {cause}."
-        ) from error
+        raise RapportError(f"Could not download the model {name} from huggingface.co: {cause}.") from error
 
 
 def placement() -> tuple[torch.device, torch.dtype]:

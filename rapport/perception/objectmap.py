@@ -56,8 +56,9 @@ class ObjectMap:
         for region in regions:
             new = MapObject(next(self._numbers), region.points, now, region.resting, region.hidden)
             matches = self._matches(new)
-            stands = region.heights_m[0] < 0.1 and region.hidden < 0.3 and region.footprint.width_m > 0.2
-            if stands and matches and matches[0].number in standing:
+            on_floor = region.heights_m[0] < 0.1 and region.footprint.width_m > 0.2
+            stands = (on_floor or region.resting) and region.hidden < 0.3
+            if stands and matches and matches[0].number in standing and not matches[0].settled:
                 self._split(matches.pop(0), new)
                 matches = []
             numbers.append(self._merge(new, matches))
@@ -75,6 +76,9 @@ class ObjectMap:
                     for whole, part in permutations((one, other)):
                         if _is_part(part, whole):
                             self._absorb(whole, part)
+                            break
+                        if _is_scrap(part, whole):
+                            self._absorb(whole, part.unnamed())
                             break
 
     def _matches(self, new: MapObject) -> list[MapObject]:
@@ -119,7 +123,7 @@ class ObjectMap:
         """What was taken for one object stands as two in this view, so it has to be named again."""
         rest = old.points[~new.near(old.points)]
         if len(rest) and old.near(new.points).mean() > 0.3:
-            self.put(replace(old, points=rest, appearance=None, clarity=0.0, studied_from=()))
+            self.put(replace(old.unnamed(), points=rest))
 
     def _carry_over(self, one: MapObject, time_s: float) -> None:
         """An object takes the place of its twin that has gone or, if it walks, that could have come here."""
@@ -154,6 +158,14 @@ def _is_part(part: MapObject, whole: MapObject) -> bool:
         return False
     inside = whole.footprint.share_of(part.points, 0.06)
     if whole.akin(part):
-        return inside > 0.5
+        return inside > 0.5 or whole.name == "shoes"
     level = np.abs(part.bounds[:, 2] - whole.bounds[:, 2]).max() < 0.08
     return bool(level and inside > 0.8 and part.footprint.width_m > 0.5 * whole.footprint.depth_m)
+
+
+def _is_scrap(part: MapObject, whole: MapObject) -> bool:
+    """A doubtful sliver that touches something known and lies within it, as a chair's castor does."""
+    if part.resting or part.settled or not whole.kind or part.height_m > 0.3 * whole.height_m:
+        return False
+    within = part.bounds[1, 2] < whole.bounds[1, 2] and whole.footprint.share_of(part.points, 0.06) > 0.8
+    return bool(within and whole.near(part.points).any())

@@ -12,18 +12,19 @@ import numpy as np
 from rapport.perception import colours
 from rapport.perception.frame import Frame
 from rapport.perception.objectmap import ObjectMap
-from rapport.perception.objects import MIN_MASK_QUALITY, Appearance, MapObject
+from rapport.perception.objects import MIN_MASK_QUALITY, Appearance, MapObject, wholeness
 from rapport.perception.regions import Region, Walls, propose
 
 if TYPE_CHECKING:
     from rapport.perception.recognition import Recogniser
 
 _CLEAR_PX = 75  # CLIP does little better on a larger crop
+_ROUGH_WEIGHT = 0.4
 _WORTH_STUDYING, _CLEARER_BY, _NEW_ANGLE_M, _MAX_STUDIES = 0.3, 0.2, 0.7, 4
 
 
 @cache
-def shared_recogniser(sam: str, clip: str) -> "Recogniser":
+def shared_recogniser(sam: str, clip: str) -> Recogniser:
     """The models are frozen, so every robot in a process can use the same ones."""
     from rapport.perception.recognition import Recogniser  # importing open_clip takes seconds
 
@@ -44,7 +45,9 @@ def colours_of(region: Region) -> np.ndarray:
     )
 
 
-def appearances(regions: Sequence[Region], recogniser: "Recogniser") -> list[Appearance | None]:
+def appearances(
+    regions: Sequence[Region], recogniser: Recogniser, rough: bool = False
+) -> list[Appearance | None]:
     """None for a region whose mask is poor, which is the first half of the dual-fidelity filter."""
     crops, shapes = [], []
     for region in regions:
@@ -57,10 +60,10 @@ def appearances(regions: Sequence[Region], recogniser: "Recogniser") -> list[App
     found: list[Appearance | None] = [None] * len(regions)
     if good:
         embeddings = recogniser.embedded(
-            [crops[at].showing(np.maximum(masks[at][0], shapes[at])) for at in good]
+            [crops[at].showing(np.maximum(masks[at][0], shapes[at])) for at in good], rough
         )
         for at, embedding in zip(good, embeddings, strict=True):
-            weight = masks[at][1] * clarity(regions[at]) ** 3
+            weight = masks[at][1] * clarity(regions[at]) ** 3 * (_ROUGH_WEIGHT if rough else 1)
             found[at] = Appearance(embedding, recogniser.scores(embedding), colours_of(regions[at]), weight)
     return found
 
@@ -68,7 +71,7 @@ def appearances(regions: Sequence[Region], recogniser: "Recogniser") -> list[App
 class Perception:
     """`recogniser` gives the models. It is first called when there is something to name."""
 
-    def __init__(self, objects: ObjectMap, walls: Walls, recogniser: Callable[[], "Recogniser"]) -> None:
+    def __init__(self, objects: ObjectMap, walls: Walls, recogniser: Callable[[], Recogniser]) -> None:
         self.map, self.walls, self.recogniser = objects, walls, recogniser
         self.studied = 0  # regions that the models have been run on
         self._before: Frame | None = None  # the first frame from the latest viewpoint
@@ -86,11 +89,12 @@ class Perception:
             if one := self.map.get(number):
                 best[one.number] = region
         wanted = [(one, region) for number, region in best.items() if (one := self._to_study(number, region))]
-        if wanted:
-            self.studied += len(wanted)
-            found = appearances([region for _, region in wanted], self.recogniser())
-            for (one, region), new in zip(wanted, found, strict=True):
-                self.map.put(_studied(one, region, new))
+        self.studied += len(wanted)
+        for first in (True, False):  # a rough look settles most things, and the rest get another
+            if some := [(one, region) for one, region in wanted if (one.appearance is None) == first]:
+                found = appearances([region for _, region in some], self.recogniser(), rough=first)
+                for (one, region), new in zip(some, found, strict=True):
+                    self.map.put(_studied(one, region, new))
         self.map.tidy(frames[-1].time_s, best)
         self.map.publish()
         if not (self._before and frames[-1].repeats(self._before)):
@@ -106,7 +110,7 @@ class Perception:
             and clear > 0.6
             and np.minimum(one.appearance.colours, colours_of(region)).sum() < 0.2
         ):
-            return replace(one, appearance=None, clarity=0.0, studied_from=(), called=())  # it was swapped
+            return one.unnamed()  # it was swapped
         moved_m = min((math.dist(at, region.frame.position[:2]) for at in one.studied_from), default=math.inf)
         if one.settled or len(one.studied_from) >= _MAX_STUDIES or self._seen_before(region):
             return None
@@ -126,11 +130,12 @@ class Perception:
 
 def _clarity_of(one: MapObject, region: Region) -> float:
     """A region may be whole in its picture, and still be only a piece of its object."""
-    return clarity(region) * min(1.25 * region.size_m / one.size_m, 1.0)
+    return clarity(region) * wholeness(region.size_m, one.size_m)
 
 
 def _studied(one: MapObject, region: Region, new: Appearance | None) -> MapObject:
     x, y = region.frame.position[:2].tolist()
+    new = new and new.weighed(wholeness(region.size_m, one.size_m) ** 3)
     return replace(
         one,
         appearance=one.appearance + new if one.appearance and new else one.appearance or new,

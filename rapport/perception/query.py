@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, logsumexp
 
 from rapport.perception import colours
-from rapport.perception.objects import NAMED_FROM, MapObject
+from rapport.perception.objects import MapObject
 from rapport.perception.vocabulary import BY_NAME, Kind, family
 
 # Embeds a noun that is not in the vocabulary: see `Recogniser.phrase`.
@@ -88,7 +88,7 @@ class Wanted:
         """By kind and colour alone."""
         if one.appearance is None or not all(colours.fits(one.appearance.colours, c) for c in self.colours):
             return False
-        return self.likelihood(one, scorer) >= (_OPEN_MATCH if self.needs_model else NAMED_FROM)
+        return self.likelihood(one, scorer) >= (_OPEN_MATCH if self.needs_model else one.named_from)
 
     def likelihood(self, one: MapObject, scorer: PhraseScorer | None = None) -> float:
         """That the object is what the noun says. A new noun has to beat every name but its own synonyms."""

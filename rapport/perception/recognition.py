@@ -28,7 +28,7 @@ class Crop:
     box: np.ndarray  # in the crop
 
     @classmethod
-    def around(cls, whole: np.ndarray, box: np.ndarray) -> "Crop":
+    def around(cls, whole: np.ndarray, box: np.ndarray) -> Crop:
         side = max(round(_MARGIN * (box[2:] - box[:2]).max()), 16)
         x, y = ((box[:2] + box[2:] - side) / 2).round().astype(int).tolist()
         square = (x, y, x + side, y + side)
@@ -88,9 +88,9 @@ class Recogniser:
         best, quality = agreement.argmax(1), (agreement * found.quality).sqrt()
         return [(mattes[at, one].numpy(), float(quality[at, one])) for at, one in enumerate(best)]
 
-    def embedded(self, pictures: Sequence[Image.Image]) -> np.ndarray:
+    def embedded(self, pictures: Sequence[Image.Image], rough: bool = False) -> np.ndarray:
         with self.lock:
-            return self.embedder.pictures(pictures)
+            return self.embedder.pictures(pictures, rough)
 
     def scores(self, embeddings: np.ndarray) -> np.ndarray:
         """Log odds for each of `KINDS`, by the best of its names."""

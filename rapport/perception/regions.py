@@ -16,6 +16,7 @@ RANGE_M = 5.0
 _WALL_CELL_M, _WALL_MARGIN_M = 0.02, 0.015
 _MIN_PIXELS = 12
 _MIN_SURFACE_M2, _MIN_HEIGHT_M, _MIN_SIZE_M = 0.07, 0.016, 0.06
+_FOOT_M, _SEAT_M = 0.14, 0.6  # the highest that the foot of a lamp or a cone is, and that a seat is
 _LEG_M, _LEAF_M, _STALK_M = 0.09, 0.4, 0.08
 
 
@@ -147,8 +148,7 @@ def _unstacked(region: Region, links: np.ndarray, noise: float) -> Iterator[Regi
                 if (
                     low < level_m + 0.04
                     and high > level_m + _MIN_HEIGHT_M
-                    and thing.footprint.width_m
-                    < 0.78 * surface.width_m  # a chair's back is as wide as its seat
+                    and not _is_backrest(thing, surface)
                     and surface.share_of(thing.points, 0.04) > 0.7
                 ):
                     rest = np.setdiff1d(rest, found, assume_unique=True)
@@ -156,9 +156,17 @@ def _unstacked(region: Region, links: np.ndarray, noise: float) -> Iterator[Regi
     yield region if rest is region.pixels else Region(frame, rest)
 
 
+def _is_backrest(thing: Region, seat: Footprint) -> bool:
+    """It is as wide as its seat or, if only some of it shows, it rises from the very edge."""
+    at_edge = seat.outside_m(thing.footprint.centre[None])[0] > -0.04
+    tall = np.ptp(thing.heights_m) > 0.45 * seat.width_m and thing.heights_m[0] < _SEAT_M
+    return bool(thing.footprint.width_m >= 0.78 * seat.width_m or (at_edge and tall))
+
+
 def _surfaces(region: Region, noise: float) -> Iterator[tuple[float, Footprint]]:
     level = pixels.level(region.frame.points, region.pixels, noise)
     points = region.frame.points.reshape(-1, 3)[level]
+    points = points[points[:, 2] > _FOOT_M]
     for _ in range(3):
         if len(points) < 30:
             return

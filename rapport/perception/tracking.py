@@ -17,7 +17,7 @@ class Track:
     time_s: float
 
     @classmethod
-    def starting(cls, point: np.ndarray, time_s: float) -> "Track":
+    def starting(cls, point: np.ndarray, time_s: float) -> Track:
         return cls(np.array([point, (0, 0)], float), np.diag([_MEASUREMENT_M, _WALKING_M_S]) ** 2, time_s)
 
     @property
@@ -28,7 +28,7 @@ class Track:
     def velocity(self) -> np.ndarray:
         return self.state[1]
 
-    def at(self, time_s: float) -> "Track":
+    def at(self, time_s: float) -> Track:
         dt = max(time_s - self.time_s, 0.0)
         step = np.array([[1, min(dt, _COAST_S)], [0, 1]])
         noise = _ACCELERATION * np.array([[dt**3 / 3, dt**2 / 2], [dt**2 / 2, dt]])
@@ -41,7 +41,7 @@ class Track:
             np.square(point - expected.position).sum() / (expected.covariance[0, 0] + _MEASUREMENT_M**2)
         )
 
-    def seen(self, point: np.ndarray, time_s: float) -> "Track":
+    def seen(self, point: np.ndarray, time_s: float) -> Track:
         expected = self.at(time_s)
         gain = expected.covariance[0] / (expected.covariance[0, 0] + _MEASUREMENT_M**2)
         state = expected.state + np.outer(gain, point - expected.position)

@@ -1,7 +1,9 @@
 """MuJoCo's shapes as light triangle meshes, for a browser that may have no graphics card."""
 
+import hashlib
 from collections.abc import Iterable
 from typing import cast
+from uuid import uuid4
 
 import mujoco
 import numpy as np
@@ -9,8 +11,10 @@ import trimesh
 from scipy.spatial.transform import Rotation
 from trimesh import Trimesh, creation
 
+from rapport.downloads import cache_dir
+
 _SUN = np.array([0.35, -0.5, 0.79])
-_SIDES, _LEAST_FACES = 8, 60
+_SIDES, _LEAST_FACES, _SLOW_FACES = 8, 60, 1000
 
 
 def mesh_of(model: mujoco.MjModel, geoms: Iterable[int], faces_per_m: int) -> Trimesh:
@@ -18,7 +22,7 @@ def mesh_of(model: mujoco.MjModel, geoms: Iterable[int], faces_per_m: int) -> Tr
     parts = []
     for index in geoms:
         geom, shape = model.geom(index), _shape(model, index)
-        shape = _lightened(shape, round(faces_per_m * max(shape.extents)) + _LEAST_FACES, geom.bodyid[0] > 0)
+        shape = _kept_light(shape, round(faces_per_m * max(shape.extents)) + _LEAST_FACES, geom.bodyid[0] > 0)
         vertices = Rotation.from_quat(geom.quat, scalar_first=True).apply(shape.vertices) + geom.pos
         parts.append(coloured(Trimesh(vertices, shape.faces, process=False), _colour(model, index)))
     return cast(Trimesh, trimesh.util.concatenate(parts))
@@ -44,6 +48,18 @@ def sunlit(mesh: Trimesh) -> Trimesh:
 
 def capsule(radius_m: float, length_m: float) -> Trimesh:
     return creation.capsule(length_m, radius_m, [_SIDES, _SIDES])
+
+
+def _kept_light(shape: Trimesh, most_faces: int, as_hull: bool) -> Trimesh:
+    """A robot's fine meshes take seconds, so the result is kept in the cache."""
+    if len(shape.faces) < _SLOW_FACES:
+        return _lightened(shape, most_faces, as_hull)
+    digest = hashlib.sha256(shape.vertices.tobytes() + shape.faces.tobytes()).hexdigest()[:16]
+    path = cache_dir("view") / f"{digest}-{most_faces}-{as_hull:d}.ply"
+    if not path.exists():
+        _lightened(shape, most_faces, as_hull).export(part := path.with_suffix(f".{uuid4()}"), "ply")
+        part.replace(path)
+    return trimesh.load_mesh(path, process=False)
 
 
 def _lightened(shape: Trimesh, most_faces: int, as_hull: bool) -> Trimesh:

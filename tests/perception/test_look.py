@@ -111,7 +111,7 @@ def test_a_model_that_cannot_be_downloaded(coffee, tmp_path):
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path)}
     result = subprocess.run([RAPPORT, "look", coffee], env=offline, capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (2, "") and "Traceback" not in result.stderr
-    assert "Could not download the vision model facebook/sam-vit-base" in result.stderr
+    assert "Could not download the model facebook/sam-vit-base" in result.stderr
 
 
 def test_doctor_passes_here_and_explains_a_missing_opengl(tmp_path):
