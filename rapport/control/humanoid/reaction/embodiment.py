@@ -32,17 +32,17 @@ class Reactions:
     def __len__(self) -> int:
         return len(self.poses)
 
-    def __getitem__(self, index: object) -> "Reactions":
+    def __getitem__(self, index: object) -> Reactions:
         return Reactions(*(array[index] for array in vars(self).values()))
 
     @classmethod
-    def joined(cls, parts: list["Reactions"], axis: int) -> "Reactions":
+    def joined(cls, parts: list[Reactions], axis: int) -> Reactions:
         return cls(
             *(np.concatenate(same, axis) for same in zip(*(vars(p).values() for p in parts), strict=True))
         )
 
     @classmethod
-    def untouched(cls, poses: np.ndarray) -> "Reactions":
+    def untouched(cls, poses: np.ndarray) -> Reactions:
         return cls(poses, np.zeros((*poses.shape[:2], 2)), np.zeros((*poses.shape[:2], 2, 3)))
 
 

@@ -98,11 +98,11 @@ class Networks:
     scorer: Scorer
 
     @classmethod
-    def untrained(cls, classes: list[str]) -> "Networks":
+    def untrained(cls, classes: list[str]) -> Networks:
         return cls(classes, Predictor(len(classes)), Flow(len(classes)), Scorer(len(classes)))
 
     @classmethod
-    def load(cls, folder: Path | None = None) -> "Networks":
+    def load(cls, folder: Path | None = None) -> Networks:
         folder = folder or SHIPPED
         try:
             with safe_open(folder / "generator.safetensors", "pt") as file:

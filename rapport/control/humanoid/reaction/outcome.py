@@ -36,7 +36,7 @@ class Outcome:
     """From a shoulder to its palm, along the floor."""
 
     @classmethod
-    def of(cls, reaction: Reaction) -> "Outcome":
+    def of(cls, reaction: Reaction) -> Outcome:
         points, partner = points_of(reaction.reached, reaction.robot), reaction.partner
         palms, path = points[:, PALM], body.on_floor(reaction.reached)
         away = body.bearing(path[0] - body.place(partner[0]))

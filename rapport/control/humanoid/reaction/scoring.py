@@ -19,7 +19,7 @@ CLASS_FLOOR = 0.1
 # Weights, beside the feasibility cost's 1. Those of distances are for a metre.
 CLASS, SMOOTHNESS, COLLISION, CONTACT = 0.05, 0.002, 1.0, 0.5
 PALM, RETREAT, CROWDING = 2.5, 3.0, 4.0
-SAFE_FROM_BLOW_M, ROOM_M, ROOM_IN_HUG_M = 2.0, 0.55, 0.42
+SAFE_FROM_BLOW_M, ROOM_M, ROOM_IN_HUG_M = 2.1, 0.55, 0.42
 # A hand sets out for the partner's from this far, is fully on it from this near, and stops this short of it.
 MEETING_M, HAND_M = (0.42, 0.22), 0.03
 FASTEST_M_S = 6.0

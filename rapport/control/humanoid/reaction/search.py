@@ -26,6 +26,8 @@ SELECTORS = ("joint", "human", "robot", "random", "first")
 MOST_CANDIDATES = 1024
 ELITE = 3
 REFINEMENTS = 2 * ELITE + 2
+STAKES = {"blow": 3.0, "offer": 2.0}
+"""How much worse it is to be late for these families than for any other."""
 
 
 @dataclass(frozen=True)
@@ -110,12 +112,13 @@ class Search:
         self._stage_ms[stage] += 1000 * (time.perf_counter() - start)
 
     def predict(self, partner: np.ndarray, viewpoint: complex) -> str:
-        """The likeliest class of the likeliest family."""
+        """The likeliest class of the family that it would cost most to miss."""
         with self._timing("predict"), torch.inference_mode():
             watched = torch.from_numpy(features.watched(partner, viewpoint))
             odds = self.networks.predictor(watched[None])[0, -1].softmax(dim=0).numpy()
             families = np.array([family(kind) for kind in self.networks.classes])
-            return self.networks.classes[np.argmax((families == families[:, None]) @ odds + 1e-3 * odds)]
+            risks = (families == families[:, None]) @ odds * [STAKES.get(name, 1) for name in families]
+            return self.networks.classes[np.argmax(risks + 1e-3 * odds)]
 
     def check_kind(self, kind: str | None) -> None:
         if kind is not None and kind not in self.networks.classes:

@@ -74,9 +74,9 @@ class Response:
         blow, hug = self.takes_it_for(*BLOWS), self.takes_it_for("hug")
         both = (size + theirs) / 2
         room = np.where(hug, dice.between(0.45, 0.55) * both, dice.between(0.58, 0.72) * both)
-        room = np.where(blow, dice.between(1.75, 2.1) * theirs, room)
+        room = np.where(blow, dice.between(2.15, 2.45) * theirs, room)
         reach, keen = dice.between(0.45, 0.6) * size, dice.between(2.0, 4.0)[:, 0]
-        back, forth = (dice.between(0.55, 0.95) * size)[:, 0], (dice.between(0.35, 0.65) * size)[:, 0]
+        back, forth = (dice.between(0.6, 1.0) * size)[:, 0], (dice.between(0.35, 0.7) * size)[:, 0]
         chest = on_floor(body.middle(self.actor, body.SHOULDER))
         pace = follow(np.diff(chest, axis=1, prepend=chest[:, :1]) * RATE, np.full_like(size, 0.08))
         veer, quick = np.exp(1j * dice.between(-0.25, 0.25))[:, 0], dice.between(0.28, 0.42)[:, 0]
@@ -84,7 +84,7 @@ class Response:
         yaw = np.zeros(blow.shape) + dice.between(-0.7, 0.7) * dice.between(0, 1) ** 2
         urge, speed = np.zeros((2, len(path)), complex)
         spin, turning = np.zeros(len(path)), np.zeros(len(path), bool)
-        for t in range(round(LEAD_S * RATE), path.shape[1]):
+        for t in range(round(LEAD_S * RATE), blow.shape[1]):
             here = path[:, t - 1]
             aim = bearing(self.them[:, t] - here)
             closing = np.maximum(-(pace[:, t] * np.conj(aim)).real, 0)
@@ -94,8 +94,9 @@ class Response:
             wanted = np.maximum(self.offer[:, t] * (short - 0.05), self.embrace[:, t] * (spare - 0.25))
             advance = np.clip(keen * np.minimum(wanted, spare), 0, forth) * (spare < 1.5)
             retreat = np.clip(-keen * spare, 0, np.maximum(back, np.minimum(closing, 1.2 * size[:, 0])))
-            urge += quick * (aim * (advance - retreat * veer) - urge)
-            speed += quick * (urge - speed)
+            startled = quick + 0.15 * blow[:, t]
+            urge += startled * (aim * (advance - retreat * veer) - urge)
+            speed += startled * (urge - speed)
             off = np.angle(aim * np.exp(-1j * yaw[:, t - 1]))
             turning = np.abs(off) > np.where(turning | (np.abs(speed) > 0.1), 0.1, 0.55)
             spin += 0.25 * (np.clip(2 * off, -0.9, 0.9) * turning - spin)
