@@ -30,8 +30,8 @@ ROOT := $(if $(filter 0,$(shell id -u)),,sudo -n)
 	@if $(BIN)/python -m rapport.opengl >/dev/null; then touch $@; fi
 
 .venv/installed: pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Rapport needs Python 3.11 or newer. Name one with: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info[:2] != (3, 14) and "Rapport needs Python 3.14. Name it with: make PYTHON=python3.14")'
 	@echo "Installing Rapport's Python packages into .venv (up to 7 GB on Linux, most of it PyTorch)." >&2
 	@$(PYTHON) -m venv .venv
-	@$(BIN)/pip install --editable '.[dev]' >&2
+	@$(BIN)/pip install --no-compile --editable '.[dev]' >&2
 	@touch $@

@@ -54,6 +54,8 @@ def accuracy(count: int, seed: int) -> None:
     missed_m, missed_deg = [], []
     for _ in range(count):
         metres, degrees, start = chance.uniform(-2, 4), chance.uniform(-360, 360), simulator.pose()
+        if math.hypot(*start.ahead(metres).xy) > 25:  # the yard's wall would end the move
+            metres = -metres
         executor.start((Move(forward_m=metres),), chance.choice([0.3, NORMAL_SPEED_M_S, 1.0])).result()
         moved = simulator.pose()
         missed_m.append(math.dist(moved.xy, start.ahead(metres).xy))

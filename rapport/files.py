@@ -1,7 +1,7 @@
 """Users' YAML files, read into typed models, with errors that name the file, the line and the cause."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -9,8 +9,6 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from rapport.errors import RapportError
 
 MAX_YAML_BYTES = 1_000_000
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class Entry(BaseModel):
@@ -51,7 +49,7 @@ class _StrictLoader(yaml.CSafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def read_yaml(path: Path, model: type[Model]) -> Model:
+def read_yaml[Model: BaseModel](path: Path, model: type[Model]) -> Model:
     """Read and validate `path`. Validators find the file's folder in their context, as `folder`."""
     try:
         if path.stat().st_size > MAX_YAML_BYTES:

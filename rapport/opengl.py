@@ -3,7 +3,8 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import Any
 
 import mujoco
@@ -13,6 +14,9 @@ from rapport.errors import RapportError
 
 def _started(width: int, height: int) -> Any:
     """On Linux, unless MUJOCO_GL says otherwise: EGL, which needs no display, and failing that the desktop's."""
+    # PyTorch's optimisers import Triton, whose own LLVM crashes the process if Mesa's was loaded first.
+    with suppress(ImportError):
+        import_module("triton")
     if sys.platform == "linux" and not os.environ.get("MUJOCO_GL"):
         try:
             from mujoco.egl import GLContext

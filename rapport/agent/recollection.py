@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any
 
 from rapport.agent.names import Words, words_of
 from rapport.agent.periods import period_in, position_in, spoken
@@ -19,8 +19,6 @@ _MAX_LISTED = 12
 _PAST = {"visited", "went", "sent", "were", "been", "walked", "had"}
 _USUAL = {"usual", "favourite", "favorite", "regular"}
 _ANY_PLACE = {"place", "spot", "room"}
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -140,7 +138,7 @@ class Recollection:
         return the(visit.place) + f" in {the(visit.room)}" * (visit.place != visit.room)
 
 
-def _picked(fetch: Callable[[Period], list[Item]], words: Words, otherwise: int | None) -> list[Item]:
+def _picked[Item](fetch: Callable[[Period], list[Item]], words: Words, otherwise: int | None) -> list[Item]:
     """What happened when `words` say. With no period, "first" and "all" are of today, if anything happened today."""
     now = datetime.now()
     period, position = period_in(words, now), position_in(words)

@@ -1,7 +1,6 @@
 """The trained weights: the parser's tagger and φ, as safetensors files in one folder."""
 
 from pathlib import Path
-from typing import TypeVar
 
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
@@ -11,10 +10,8 @@ from rapport.errors import RapportError
 
 SHIPPED = Path(__file__).with_name("trained")
 
-Network = TypeVar("Network", bound=nn.Module)
 
-
-def load(network: Network, folder: Path | None = None) -> Network:
+def load[Network: nn.Module](network: Network, folder: Path | None = None) -> Network:
     path = _path(network, folder or SHIPPED)
     try:
         network.load_state_dict(load_file(path))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
@@ -31,8 +31,6 @@ if TYPE_CHECKING:
 FRESH_S = 1800.0  # for this long after a look round a room, questions about it are answered from the map
 _POLL_S = 0.005
 
-Result = TypeVar("Result")
-
 
 class Eyes:
     """With `live` the robot's clock runs on while they work. Otherwise it waits, so that a seed fixes the result."""
@@ -42,7 +40,7 @@ class Eyes:
         camera: Camera,
         floor: FloorPlan,
         store: MapStore,
-        recogniser: Callable[[], "Recogniser"],
+        recogniser: Callable[[], Recogniser],
         photos: Path,
         live: bool = False,
     ) -> None:
@@ -124,12 +122,12 @@ class Eyes:
         self._jobs.put(None)
         self._thread.join(timeout=30)  # a download is not waited for
 
-    def _submit(self, work: Callable[[], Result]) -> Future[Result]:
+    def _submit[Result](self, work: Callable[[], Result]) -> Future[Result]:
         future = Future[Result]()
         self._jobs.put((work, future))
         return future
 
-    def _finished(self, driver: Driver, work: Callable[[], Result]) -> Result:
+    def _finished[Result](self, driver: Driver, work: Callable[[], Result]) -> Result:
         future = self._submit(work)
         try:
             while not wait([future], _POLL_S).done:

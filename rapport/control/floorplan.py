@@ -27,7 +27,7 @@ class Pose(NamedTuple):
     def xy(self) -> Point:
         return self.x, self.y
 
-    def ahead(self, forward_m: float, left_m: float = 0.0) -> "Pose":
+    def ahead(self, forward_m: float, left_m: float = 0.0) -> Pose:
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         return Pose(
             self.x + cos * forward_m - sin * left_m, self.y + sin * forward_m + cos * left_m, self.yaw
@@ -73,7 +73,7 @@ class Room:
         """How far each point is beyond the furthest of its sides; negative inside."""
         return np.maximum(self.box[:2] - points, points - self.box[2:]).max(-1)
 
-    def shared_wall(self, other: "Room") -> Box | None:
+    def shared_wall(self, other: Room) -> Box | None:
         """The stretch of wall that two rooms have in common, as a box with no thickness."""
         x0, y0 = max(self.box[0], other.box[0]), max(self.box[1], other.box[1])
         x1, y1 = min(self.box[2], other.box[2]), min(self.box[3], other.box[3])

@@ -39,7 +39,7 @@ class Gestured(NamedTuple):
     room: str | None  # where the legged robot was meanwhile
 
     @classmethod
-    def of(cls, reaction: "Reaction", room: str | None) -> "Gestured":
+    def of(cls, reaction: Reaction, room: str | None) -> Gestured:
         from rapport.control.humanoid.reaction.outcome import Outcome  # it loads the solver
 
         labels = Counter(step.label for step in reaction.steps if step.label != "idle")

@@ -71,7 +71,7 @@ class ContinualLearner:
         """A file that is missing or damaged, or began from other weights, is learned again from the episodes."""
         try:
             stored = load_file(path)
-        except (OSError, SafetensorError):
+        except OSError, SafetensorError:
             return
         state = self._state()
         if stored.keys() == state.keys() and torch.equal(stored["origin"], state["origin"]):

@@ -67,7 +67,7 @@ class Diorama:
         self.glb: bytes = trimesh.exchange.gltf.export_glb(trimesh.Scene(named), include_normals=False)
         self._data, self._humanoid = mujoco.MjData(self._model), mujoco.MjData(self._stage.looks)
 
-    def poses(self, robot: "Rapport") -> np.ndarray:
+    def poses(self, robot: Rapport) -> np.ndarray:
         """Eight float32 for each body: its position, its quaternion as xyzw, and its stretch along its own z."""
         data, humanoid = self._data, self._humanoid
         if simulator := robot.simulator:

@@ -57,7 +57,7 @@ class MastCamera:
                 link = self._server[1] if self._server else self._started()
                 link.send(shot)
                 answer = link.recv()
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 answer = RapportError('The camera\'s renderer ended. "rapport doctor" checks OpenGL.')
             if isinstance(answer, RapportError):
                 self.close()

@@ -97,19 +97,19 @@ class Stage:
             add_statues(spec, mark, self.looks, *self.now)
 
     @cached_property
-    def _robot(self) -> "Robot":
+    def _robot(self) -> Robot:
         from rapport.control.humanoid import load_robot
 
         return load_robot(self._name)
 
     @cached_property
-    def _search(self) -> "Search":
+    def _search(self) -> Search:
         from rapport.control.humanoid.reaction.search import Search
 
         return Search(self._robot)
 
     @cached_property
-    def _humanoid(self) -> "Humanoid":
+    def _humanoid(self) -> Humanoid:
         from rapport.sim.tracker import humanoid_for
 
         return humanoid_for(self._robot)

@@ -48,7 +48,7 @@ class Tracking:
     joint_rmse_rad: float
 
     @classmethod
-    def of(cls, wanted: np.ndarray, reached: np.ndarray) -> "Tracking":
+    def of(cls, wanted: np.ndarray, reached: np.ndarray) -> Tracking:
         apart = np.linalg.norm(wanted[:, :3] - reached[:, :3], axis=1)
         rmse = np.sqrt(np.mean((wanted[:, 7:] - reached[:, 7:]) ** 2))
         return cls(

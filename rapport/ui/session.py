@@ -45,8 +45,8 @@ class Draft:
     """A reply that waits for the wizard, as does any motion that it announces."""
 
     kind: str
-    turn: "Turn"
-    ending: "Future[Turn] | None" = None
+    turn: Turn
+    ending: Future[Turn] | None = None
 
     @property
     def holds_motion(self) -> bool:
@@ -57,7 +57,7 @@ class Session:
     """Any thread may use it. `record` is given each event, and with `wizard` replies wait for `settle`."""
 
     def __init__(
-        self, robot: "Rapport", record: Callable[[Event], None] = lambda _: None, wizard: bool = False
+        self, robot: Rapport, record: Callable[[Event], None] = lambda _: None, wizard: bool = False
     ) -> None:
         self.robot, self._record, self._wizard = robot, record, wizard
         self.drafts: tuple[Draft, ...] = ()
@@ -77,7 +77,7 @@ class Session:
         heard: float = 1.0,
         plan: list[dict[str, Any]] | None = None,
         **times_s: float,
-    ) -> "Future[Decided]":
+    ) -> Future[Decided]:
         """A stop in `text` is obeyed before anything else, even a refusal. `via` is how the words came."""
         if self._closed:
             raise RapportError("This conversation has ended.")
@@ -171,7 +171,7 @@ class Session:
         self._turns.shutdown(cancel_futures=True)
         self.robot.close()
 
-    def _take(self, decide: "Callable[[], Decided]") -> "Decided":
+    def _take(self, decide: Callable[[], Decided]) -> Decided:
         try:
             with self._lock:
                 self._hold()
@@ -192,7 +192,7 @@ class Session:
             ending.add_done_callback(self._ended)
         return turn, ending
 
-    def _ended(self, ending: "Future[Turn]") -> None:
+    def _ended(self, ending: Future[Turn]) -> None:
         if error := ending.exception():
             self._failed(error)
         else:
@@ -217,7 +217,7 @@ class Session:
         self.note("notice", text=f"Something went wrong: {error}")
 
 
-async def turn_of(decided: "Future[Decided]", wait: bool) -> dict[str, Any]:
+async def turn_of(decided: Future[Decided], wait: bool) -> dict[str, Any]:
     """The turn at its decision or, with `wait`, once its motion has ended. Giving up on it cancels neither."""
     turn, ending = await asyncio.shield(asyncio.wrap_future(decided))
     return (await asyncio.shield(asyncio.wrap_future(ending)) if ending and wait else turn).to_json()

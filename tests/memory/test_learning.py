@@ -85,7 +85,11 @@ def test_the_index_and_the_stored_weights_follow_phi(latent, tmp_path):
         assert len(adaptation.memory.recall(episodes[0].sentence, np.zeros(256), 0, 5)) == len(episodes)
         restored = learner_of(latent)
         restored.restore(path)
-        assert all(map(torch.equal, restored.latent.parameters(), adaptation.memory.latent.parameters()))
+        assert all(
+            map(
+                torch.equal, restored.latent.parameters(), adaptation.memory.latent.parameters(), strict=True
+            )
+        )
 
 
 def test_the_influence_predicts_the_settled_belief(latent):

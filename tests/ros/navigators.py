@@ -46,7 +46,7 @@ class Navigator:
             if self.script != "lying":
                 walk_to(self._driver, coordinates(point), self.speed_m_s)
             return "succeeded"
-        except (CancelledError, StepFailedError):
+        except CancelledError, StepFailedError:
             return "cancelled" if self._cancelled else "aborted"
         finally:
             self.active = False

@@ -142,7 +142,7 @@ class LlmEnsemble:
                 return _Sample(temperature, error=f"no reply in {self._settings.timeout_s:g} s")
             except openai.APIConnectionError:
                 return _Sample(temperature, error="no connection")
-            except (AttributeError, IndexError, TypeError, ValueError):
+            except AttributeError, IndexError, TypeError, ValueError:
                 return _Sample(temperature, error="its reply was not a chat completion")
 
     def _vote(self, sample: _Sample) -> tuple[Steps, Joining] | None:

@@ -32,7 +32,7 @@ def opens_with_stop(text: str) -> bool:
     return bool(_OPENS_WITH_STOP.match(text[:200].lower()))
 
 
-def unreadable(text: str, encoder: "SentenceEncoder") -> str | None:
+def unreadable(text: str, encoder: SentenceEncoder) -> str | None:
     """Why `text` will not be read, as words that complete "That ..."."""
     if not text:
         return "was empty"

@@ -77,7 +77,7 @@ def is_right(plan: list[Row], row: Row) -> bool:
         return bool(expect.get("decline")) and "decline" in skills
     if "targets" not in expect:
         wanted, steps = expect.get("steps", [expect]), [step for step in plan if step["skill"] != "speed"]
-        return len(steps) == len(wanted) and all(map(_same_motion, steps, wanted))
+        return len(steps) == len(wanted) and all(map(_same_motion, steps, wanted, strict=True))
     goals, bans = (
         [step["target"].lower() for step in plan if step["skill"] == s] for s in ("go_to", "avoid")
     )

@@ -16,7 +16,7 @@ class Timebase:
     """Each clip's first frame, and after them the number of frames in all."""
 
     @classmethod
-    def of(cls, durations_s: Sequence[float], fps: float) -> "Timebase":
+    def of(cls, durations_s: Sequence[float], fps: float) -> Timebase:
         return cls(fps, np.cumsum([0, *(int(duration * fps + 1e-6) + 1 for duration in durations_s)]))
 
     @property

@@ -67,7 +67,7 @@ def write_video(path: Path, qpos: np.ndarray, robot: Robot, person: Motion, targ
 
 def pictures(
     qpos: np.ndarray, robot: Robot, person: Motion, targets: Targets, stride: int
-) -> Generator[np.ndarray, None, None]:
+) -> Generator[np.ndarray]:
     """Every `stride`-th frame as HEIGHT × WIDTH × RGB. Call it on the main thread."""
     time, goals = targets.time, targets.goals
     figures = [

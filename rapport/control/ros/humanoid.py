@@ -91,7 +91,7 @@ class RosStage:
         )
 
     @cached_property
-    def _search(self) -> "Search":
+    def _search(self) -> Search:
         from rapport.control.humanoid import load_robot
         from rapport.control.humanoid.reaction.search import Search
 
@@ -104,7 +104,7 @@ class RosStage:
         x, y, yaw = on_floor(np.eye(4) if pelvis is None else pelvis)
         return complex(x, y), complex(np.exp(1j * yaw))
 
-    def _play(self, reactor: "Reactor", partner: "RosPartner", tick: Callable[[], object]) -> None:
+    def _play(self, reactor: Reactor, partner: RosPartner, tick: Callable[[], object]) -> None:
         """Each search runs while the frames of the one before go out."""
         humanoid = RosHumanoid(self._has, self._link, list(reactor.search.robot.joint_names))
         sent = 0

@@ -50,7 +50,7 @@ class Trial:
         self._gestures: list[Gestured] = []
         self._restart()
 
-    def dialogue(self) -> Generator[str, str, None]:
+    def dialogue(self) -> Generator[str, str]:
         """Yields what the person says, and is sent the reply."""
         for request in self.task.before:
             yield from self._exchange(request, None)
@@ -87,7 +87,7 @@ class Trial:
         self._track: list[tuple[float, ...]] = []
         self._reaction: object = None
 
-    def _exchange(self, request: Request, goal: Goal | None) -> Generator[str, str, None]:
+    def _exchange(self, request: Request, goal: Goal | None) -> Generator[str, str]:
         if request.restart:
             self._contacts += self.simulator.contacts
             self._restart()

@@ -42,7 +42,7 @@ class Material:
     about: str
 
     @classmethod
-    def of(cls, data: Sequence[Path], split: str, swap: bool, most: int | None, seed: int) -> "Material":
+    def of(cls, data: Sequence[Path], split: str, swap: bool, most: int | None, seed: int) -> Material:
         """The judge of human quality learns from the half of the groups that is not measured."""
         if data:
             measured, rest = (read_pairs(data, part, swap) for part in (split, "all"))

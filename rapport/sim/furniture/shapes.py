@@ -19,14 +19,14 @@ class Part:
     faces: np.ndarray
     colour: str | None = None  # None takes the object's own colour
 
-    def at(self, x: float, y: float, z: float) -> "Part":
+    def at(self, x: float, y: float, z: float) -> Part:
         return replace(self, vertices=self.vertices + np.array([x, y, z]))
 
-    def turned(self, axes: str, *degrees: float) -> "Part":
+    def turned(self, axes: str, *degrees: float) -> Part:
         """About the origin, and about each of `axes` in turn."""
         return replace(self, vertices=self.vertices @ _rotation(axes, degrees).T)
 
-    def stretched(self, x: float, y: float, z: float = 1.0) -> "Part":
+    def stretched(self, x: float, y: float, z: float = 1.0) -> Part:
         return replace(self, vertices=self.vertices * np.array([x, y, z]))
 
 

@@ -27,11 +27,11 @@ Report = dict[str, Any]
 
 
 def run_batch(
-    jobs: list["Job"],
+    jobs: list[Job],
     participle: str,
     read: Callable[[Path], Any],
     prepare: Callable[[], object],
-    work: Callable[["Job", Any], Report],
+    work: Callable[[Job, Any], Report],
     in_words: Callable[[Report], str] | None,
 ) -> None:
     """Print a report on each job, in words or as JSON.
@@ -66,7 +66,7 @@ def run_batch(
     raise Exit(2 if failed else 0)
 
 
-def _with_progress(jobs: list["Job"]) -> Iterator["Job"]:
+def _with_progress(jobs: list[Job]) -> Iterator[Job]:
     from numba.core import event
     from rich.console import Console
     from rich.progress import Progress
@@ -90,7 +90,7 @@ def _with_progress(jobs: list["Job"]) -> Iterator["Job"]:
             bar.update(task, description="Working", advance=1, refresh=True)
 
 
-def motion_report(result: "RobotMotion", outputs: list[Path]) -> Report:
+def motion_report(result: RobotMotion, outputs: list[Path]) -> Report:
     return {
         "valid": result.quality.valid,
         "frames": len(result.qpos),

@@ -59,7 +59,7 @@ def completion(
 
 def _tasks(
     path: Path | None, seed: int | None, wording: Path | None, quick: bool, only: list[str]
-) -> tuple[list["Task"], str]:
+) -> tuple[list[Task], str]:
     from rapport.evaluation.completion.tasks import read_tasks
     from rapport.evaluation.suite import drawn
 

@@ -53,14 +53,14 @@ def react(
     from rapport.control.humanoid.result import FILMS
 
     @cache
-    def performer() -> "Performer":
+    def performer() -> Performer:
         from rapport.evaluation.reactions.performance import Performer
 
         search = make_search(robot, k, weights, generator, candidates)
         search.check_kind(kind)
         return Performer(search, physics)
 
-    def work(job: "Job", pair: Any) -> dict[str, Any]:
+    def work(job: Job, pair: Any) -> dict[str, Any]:
         done, outputs = performer().perform(pair, kind, seed), list(job.outputs)
         for message in done.report["messages"]:
             print(f"rapport: {job.source}: {message}.", file=sys.stderr)
@@ -81,7 +81,7 @@ def react(
 
 def make_search(
     robot: str, k: int, weights: Path | None, generator: str | None, candidates: Path | None
-) -> "Search":
+) -> Search:
     from rapport.control.humanoid import load_robot
     from rapport.control.humanoid.reaction.generator import ClipGenerator, load_generator
     from rapport.control.humanoid.reaction.networks import Networks

@@ -59,7 +59,7 @@ def retarget(
     check_rate(out_fps)
     body = cache(partial(humanoid.load_robot, robot))
 
-    def work(job: "Job", motion: "Motion") -> dict[str, Any]:
+    def work(job: Job, motion: Motion) -> dict[str, Any]:
         result = humanoid.retarget(motion, body(), fps=out_fps)
         for output in job.outputs:
             result.save(output)

@@ -76,7 +76,7 @@ def withdraw(
     print(f"Erased {pseudonym}. Files that were exported earlier still have their rows.")
 
 
-def _opened(file: Path, home: Path | None) -> "tuple[Study, StudyData]":
+def _opened(file: Path, home: Path | None) -> tuple[Study, StudyData]:
     from rapport.evaluation.studies.design import Study
     from rapport.evaluation.studies.store import StudyData
     from rapport.files import read_yaml

@@ -15,7 +15,7 @@ _STYLE = (Path(__file__).parent / "static" / "style.css").read_text()
 
 
 class Viewer(ui.element, component="static/viewer.js"):
-    def __init__(self, base: str, diorama: "Diorama", subject: str = "robot", live: bool = True) -> None:
+    def __init__(self, base: str, diorama: Diorama, subject: str = "robot", live: bool = True) -> None:
         super().__init__()
         floor = diorama.floor
         rooms = [[name.replace("_", " "), *room.centre] for name, room in floor.rooms.items()]

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 class Sheet:
     """Marks are sized in `unit`s, so that they look the same on a building of any size."""
 
-    def __init__(self, floor: "FloorPlan", label: str, fills: Mapping[str, str] | None = None) -> None:
+    def __init__(self, floor: FloorPlan, label: str, fills: Mapping[str, str] | None = None) -> None:
         self._floor, self._label = floor, label
         x0, y0, x1, y1 = floor.bounds
         self.unit = max(x1 - x0, 1.3 * (y1 - y0)) / 100
@@ -25,22 +25,22 @@ class Sheet:
             size = min(3.6, 1.7 * (room.box[2] - room.box[0]) / self.unit / len(name))
             self.text((room.centre[0], room.box[3] - 4 * self.unit), name.replace("_", " "), size, "#4a5563")
 
-    def text(self, at: "Point", words: str, size: float, colour: str) -> None:
+    def text(self, at: Point, words: str, size: float, colour: str) -> None:
         place = f"translate({at[0]:.2f} {-at[1]:.2f}) scale({size * self.unit / 10:.4f})"
         self._marks.append(
             f'<text transform="{place}" font-size="10" dy="3.5" fill="{colour}">{escape(words)}</text>'
         )
 
-    def dot(self, at: "Point", radius: float, colour: str, title: str = "") -> None:
+    def dot(self, at: Point, radius: float, colour: str, title: str = "") -> None:
         where = f'cx="{at[0]:.2f}" cy="{-at[1]:.2f}" r="{radius * self.unit:.3f}"'
         self._marks.append(f'<circle {where} fill="{colour}"><title>{escape(title)}</title></circle>')
 
-    def line(self, points: Iterable["Point"], colour: str) -> None:
+    def line(self, points: Iterable[Point], colour: str) -> None:
         path = " ".join(f"{x:.2f},{-y:.2f}" for x, y in points)
         pen = f'stroke="{colour}" stroke-width="{0.7 * self.unit:.3f}"'
         self._marks.append(f'<polyline points="{path}" fill="none" {pen}/>')
 
-    def robot(self, pose: "Pose", colour: str = "#1f5fa8", size: float = 1.0) -> None:
+    def robot(self, pose: Pose, colour: str = "#1f5fa8", size: float = 1.0) -> None:
         place = f"translate({pose.x:.2f} {-pose.y:.2f}) rotate({-math.degrees(pose.yaw):.0f})"
         place += f" scale({size * self.unit:.3f})"
         self._marks.append(f'<path d="M3.2 0 -2.2 2.2 -1 0 -2.2 -2.2Z" transform="{place}" fill="{colour}"/>')
@@ -52,7 +52,7 @@ class Sheet:
         return "".join([head, *self._marks, "</svg>"])
 
 
-def live_map(robot: "Rapport") -> str:
+def live_map(robot: Rapport) -> str:
     """What the robot knows: its walls, its planned path, and the objects that it has named."""
     sheet = Sheet(robot.floor, "The map, with the robot's path and the objects that it knows")
     for name, at in robot.floor.places.items():

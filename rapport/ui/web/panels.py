@@ -1,7 +1,7 @@
 """The panels round the chat. Each one redraws when, and only when, what it shows has changed."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from nicegui import ui
 
@@ -20,10 +20,8 @@ _ICONS = {
 _SUBJECTS = {"robot": "Go1", "humanoid": "Humanoid", "building": "Building"}
 _MARGINS = {"left": 34, "right": 10, "top": 8, "bottom": 20}
 
-Shown = TypeVar("Shown")
 
-
-def follow(read: Callable[[], Shown], show: Callable[[Shown], object], every_s: float = 0.25) -> None:
+def follow[Shown](read: Callable[[], Shown], show: Callable[[Shown], object], every_s: float = 0.25) -> None:
     """Show what `read` gives now, and again whenever that changes."""
     shown = read()
     show(shown)
@@ -36,7 +34,7 @@ def follow(read: Callable[[], Shown], show: Callable[[Shown], object], every_s: 
     ui.timer(every_s, check)
 
 
-def redraw(
+def redraw[Shown](
     container: ui.element, read: Callable[[], Shown], draw: Callable[[Shown], object], every_s: float = 0.25
 ) -> None:
     def show(shown: Shown) -> None:

@@ -20,15 +20,15 @@ if TYPE_CHECKING:
 @dataclass(eq=False)
 class Station:
     session: Session
-    diorama: "Diorama"
+    diorama: Diorama
     listens: bool = True
     speaks: bool = True
-    keep: "Callable[[Utterance], None]" = lambda _: None  # audio is stored only if this does it
+    keep: Callable[[Utterance], None] = lambda _: None  # audio is stored only if this does it
     viewers: int = 0
     playing: Playback | None = None
     _spoken: dict[int, Playback] = field(default_factory=dict)
 
-    def obey(self, said: "Utterance", stops_seen: int) -> "Future[Decided]":
+    def obey(self, said: Utterance, stops_seen: int) -> Future[Decided]:
         """`stops_seen` is the pilot's count of stops when the speech ended."""
         if self.session.robot.pilot.stops != stops_seen:
             raise RapportError("I was stopped while I made that out, so I have not acted on it.")

@@ -33,7 +33,7 @@ class Motion:
 
     tracks: Tracks
     fps: float
-    partner: "Motion | None" = None
+    partner: Motion | None = None
     """The other person of a pair, frame for frame."""
     up: str = "z"
     """The axis that was up in the file."""
@@ -48,11 +48,11 @@ class Motion:
                 raise RapportError(f"frame {frame + 1}: the {SIDES[side]} {part} is NaN or out of range.")
 
     @classmethod
-    def from_joints(cls, positions: np.ndarray, joints: Sequence[str], fps: float) -> "Motion":
+    def from_joints(cls, positions: np.ndarray, joints: Sequence[str], fps: float) -> Motion:
         """From frames × joints × 3 positions in metres, z up, with joints named like `left_wrist`."""
         return cls(named_tracks(positions, joints), fps)
 
-    def with_partner(self, partner: "Motion") -> "Motion":
+    def with_partner(self, partner: Motion) -> Motion:
         if (partner.frames, partner.fps) != (self.frames, self.fps):
             raise RapportError(
                 f"one person has {self.frames} frames at {self.fps:g} a second, "

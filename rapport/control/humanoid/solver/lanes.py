@@ -6,7 +6,7 @@ vector instructions. Its own vectoriser cannot do that for loops that walk a kin
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -15,8 +15,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
-Lanes: TypeAlias = Any
-Vector: TypeAlias = tuple[Lanes, Lanes, Lanes]
+type Lanes = Any
+type Vector = tuple[Lanes, Lanes, Lanes]
 
 # Numba's type stubs know neither all of these options, nor that an intrinsic's first argument is implicit.
 _njit: Callable[..., Any] = njit
