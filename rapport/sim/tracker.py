@@ -36,7 +36,10 @@ _SPEED_SCALE = np.where(np.isin(np.arange(29), [4, 5, 10, 11]), 0, 0.05)
 # It follows velocities and steps short, so the root's error is fed back, at this rate a second.
 PLACE_GAIN, HEADING_GAIN, MOST_CORRECTION_M_S = 7.0, 2.0, 1.5
 PACE = 1.6
-_SETTLE_S = 1.0
+# With an arm held out it creeps forward and ignores that. So a reference that it has overrun also leans back
+# and flexes its hips, by these angles at this error.
+BEND_RAD, BEND_AT_M, FASTEST_BACK_M_S = (0.1, 0.15), 0.15, 0.6
+_SETTLE_S, _HIP_PITCHES = 1.0, [0, 6]
 
 
 @dataclass(frozen=True)
@@ -160,4 +163,8 @@ class TrackedG1:
         velocity = PACE * complex(*(qpos[:2] - self._before[:2])) / PERIOD_S
         velocity = (velocity + behind / max(1, abs(behind) / MOST_CORRECTION_M_S)) * np.exp(-1j * heading)
         turn = _wrapped(yaw - _angles(self._before)[2]) / PERIOD_S + HEADING_GAIN * _wrapped(yaw - heading)
-        return np.array([velocity.real, velocity.imag, qpos[2], roll, pitch, turn, *qpos[7:]])
+        overrun = np.clip(-(behind / PLACE_GAIN * np.exp(-1j * heading)).real / BEND_AT_M, 0, 1)
+        joints = qpos[7:].copy()
+        joints[_HIP_PITCHES] -= BEND_RAD[1] * overrun
+        forward = max(velocity.real, -FASTEST_BACK_M_S)
+        return np.array([forward, velocity.imag, qpos[2], roll, pitch - BEND_RAD[0] * overrun, turn, *joints])

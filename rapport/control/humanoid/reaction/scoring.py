@@ -18,7 +18,9 @@ CLASS_FLOOR = 0.1
 """The least probability of the class, as a share of the likeliest candidate's that is otherwise valid."""
 # Weights, beside the feasibility cost's 1. Those of distances are for a metre.
 CLASS, SMOOTHNESS, COLLISION, CONTACT = 0.05, 0.002, 1.0, 0.5
-PALM, RETREAT, CROWDING = 2.5, 3.0, 4.0
+PALM, RETREAT, CROWDING, LEANING = 2.5, 3.0, 4.0, 5.0
+MOST_LEAN = 0.1
+"""How far a standard person's pelvis may be from over their feet at no cost, in metres."""
 SAFE_FROM_BLOW_M, ROOM_M, ROOM_IN_HUG_M = 2.1, 0.55, 0.42
 # A hand sets out for the partner's from this far, is fully on it from this near, and stops this short of it.
 MEETING_M, HAND_M = (0.42, 0.22), 0.03
@@ -133,12 +135,17 @@ def human_costs(scene: Scene, poses: np.ndarray, probability: np.ndarray) -> dic
     }
 
 
-def interaction_cost(scene: Scene, palms: np.ndarray, root: np.ndarray) -> np.ndarray:
-    """From where the robot's own palms and pelvis go: candidates × the search's frames."""
+def interaction_cost(scene: Scene, palms: np.ndarray, root: np.ndarray, feet: np.ndarray) -> np.ndarray:
+    """From where the robot's own palms, pelvis and feet go: candidates × the search's frames."""
     kind, coming = scene.situation.kind, scene.partner[body.HISTORY :]
     theirs = body.on_floor(np.array([body.middle(coming), body.middle(coming, body.SHOULDER)]))
-    apart = np.abs(body.on_floor(root[:, None, body.HISTORY :]) - theirs).min(axis=1)
+    pelvis, stance = (
+        body.on_floor(root[:, body.HISTORY :]),
+        body.on_floor(feet[:, body.HISTORY :].mean(axis=2)),
+    )
+    apart, stepped = (np.abs(place[:, None] - theirs).min(axis=1) for place in (pelvis, stance))
     cost = CROWDING * np.maximum((ROOM_IN_HUG_M if kind == "hug" else ROOM_M) - apart, 0)
-    if kind in BLOWS:
-        cost += RETREAT * np.maximum(SAFE_FROM_BLOW_M - apart, 0)
+    cost += LEANING * np.maximum(np.abs(pelvis - stance) - MOST_LEAN * scene.size, 0)
+    if kind in BLOWS:  # leaning back would be cheaper than stepping, and ends in a fall
+        cost += RETREAT * np.maximum(SAFE_FROM_BLOW_M - stepped, 0)
     return cost.mean(axis=1) + PALM * scene.hand_gap(palms)

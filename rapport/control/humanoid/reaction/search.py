@@ -185,9 +185,12 @@ class Search:
         with self._timing("robot score"):
             qualities, seen = inspect(qpos, targets, self.robot)
             qpos = qpos.reshape(len(futures), WINDOW_FRAMES, -1)
-            palms = seen.points[PALM].T.reshape(len(futures), WINDOW_FRAMES, 2, 3)
+            palms, feet = (
+                seen.points[part].T.reshape(len(futures), WINDOW_FRAMES, 2, 3)[:, ::STRIDE]
+                for part in (PALM, body.ANKLE)
+            )
             costs["feasibility"] = np.array([quality.feasibility_cost for quality in qualities])
-            costs["interaction"] = scoring.interaction_cost(scene, palms[:, ::STRIDE], qpos[:, ::STRIDE, :3])
+            costs["interaction"] = scoring.interaction_cost(scene, palms, qpos[:, ::STRIDE, :3], feet)
         return [
             Candidate(
                 reactions[index : index + 1], qpos[index], quality, faults[index] or robot_fault(quality),
