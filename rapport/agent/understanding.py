@@ -22,6 +22,7 @@ from rapport.agent.suggestions import Offer, is_open
 from rapport.agent.things import Things
 from rapport.agent.tuition import Tuition
 from rapport.control.custom import CustomStep
+from rapport.control.sight import Find
 from rapport.control.skills import flattened
 from rapport.control.speech import Again, Answer, Decline, Need, Resume, Yes
 from rapport.control.steps import Avoid, Face, GoTo, Steps, in_words
@@ -240,6 +241,8 @@ def _gists(candidate: Reading, said: set[str]) -> list[str]:
     """The plan in words. What grounding supplied, such as what "again" means, is put as the person put it."""
     if any(isinstance(step, Again | Answer | Need | Resume | AtEach) for step in flattened(candidate.said)):
         return gists_of(candidate.said)
+    if any(isinstance(step, Find) and step.purpose for step in flattened(candidate.plan)):
+        return gists_of(candidate.said or candidate.plan)  # "go to the chair" became a search
     goals = (step for step in flattened(candidate.plan) if isinstance(step, GoTo))
     unnamed = {
         step.gist() for step in goals if step.target[0] != "(" and not set(words_of(step.target)) <= said
