@@ -82,7 +82,7 @@ def said():
 
 @pytest.fixture(scope="module")
 def browser(said, tmp_path_factory):
-    """Its microphone says "go to the kitchen" once, a second after it is opened."""
+    """Its microphone says "please go to the kitchen" once, a second after it is opened."""
     import numpy as np
     from playwright.sync_api import expect, sync_playwright
 
@@ -92,7 +92,7 @@ def browser(said, tmp_path_factory):
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip("there is no Chromium on PATH, or in CHROMIUM")
     sound = tmp_path_factory.mktemp("microphone") / "sound.wav"
-    sound.write_bytes(as_wav(np.pad(decode(said("Go to the kitchen.")) / 2, RATE_HZ)))
+    sound.write_bytes(as_wav(np.pad(decode(said("Please go to the kitchen.")) / 2, RATE_HZ)))
     flags = [
         *("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"),
         *(f"--use-file-for-fake-audio-capture={sound}%noloop", "--enable-unsafe-swiftshader"),

@@ -20,7 +20,9 @@ def test_a_real_robot_stops_when_the_last_page_has_gone(launch, tmp_path, until)
         ):
             api.get("/state")
             first, second = (
-                connect(f"{server.url.replace('http', 'ws')}/api/poses", proxy=None, max_queue=None)
+                connect(
+                    f"{server.url.replace('http', 'ws')}/api/poses", proxy=None, max_queue=None, legacy=True
+                )
                 for _ in range(2)
             )
             assert (

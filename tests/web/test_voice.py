@@ -118,7 +118,7 @@ def test_files_are_heard_in_the_terminal(rapport, said, world, tmp_path):
     command = [rapport, "listen", "--json", "--world", world, "--home", "home", *files]
     went, nothing = map(json.loads, subprocess.check_output(command, cwd=tmp_path).splitlines())
     assert (went["place"], nothing["plan"]) == ("kitchen", [])
-    assert went["trace"]["c_h"] <= went["heard"] + 1e-3 < 1.001
+    assert went["trace"]["c_h"] <= went["heard"] + 1e-3 <= 1.001
     refused = subprocess.run([*command, "notes.wav"], cwd=tmp_path, capture_output=True, text=True)
     assert (refused.returncode, refused.stdout) == (2, "")
     assert "notes.wav: This cannot be read as audio" in refused.stderr

@@ -30,14 +30,25 @@ class Guard:
     public: tuple[str, ...] = ()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        too_large = False
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
+        async def send_explained(message: Message) -> None:
+            """Starlette's own refusal of a large body is not JSON."""
+            nonlocal too_large
+            if message.get("status") == 413:
+                too_large = True
+                await _refusal(413, "The request is over its size limit.")(scope, receive, send_with_headers)
+            elif not too_large:
+                await send_with_headers(message)
+
         answer = None if scope["type"] == "lifespan" else self._answer(HTTPConnection(scope))
         handler = WebSocketClose(1008) if answer and scope["type"] == "websocket" else answer or self.app
-        await handler(scope, receive, send_with_headers)
+        await handler(scope, receive, send_explained)
 
     def _answer(self, request: HTTPConnection) -> Response | None:
         host, path = request.headers.get("host", ""), request.scope["path"]
