@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from PIL import Image, ImageDraw, ImageFont
-from scipy.ndimage import label
+from scipy.ndimage import binary_fill_holes, label
 from scipy.special import softmax
 
 from rapport.perception import colours
@@ -85,10 +85,12 @@ def _proposals(picture: Image.Image, recogniser: Recogniser) -> tuple[np.ndarray
         found = recogniser.segmenter.at_points(np.asarray(picture.resize((width, height))), grid)
     masks, quality = (found.logits[:, 1:] > 0).flatten(0, 1), found.quality[:, 1:].flatten()
     areas = masks.sum((1, 2))
+    edges = masks[:, 0], masks[:, -1], masks[:, :, 0], masks[:, :, -1]
+    backdrop = sum(edge.float().mean(1) > 0.3 for edge in edges) >= 3
     order = [
         at
         for at in quality.argsort(descending=True)
-        if quality[at] > _MIN_QUALITY and areas[at] >= _MIN_CELLS
+        if quality[at] > _MIN_QUALITY and areas[at] >= _MIN_CELLS and not backdrop[at]
     ]
     flat, kept = masks[order].flatten(1).float(), []
     shared = flat @ flat.T
@@ -146,7 +148,7 @@ def _named(
 
 def _wholes(masks: np.ndarray, names: np.ndarray, likelihood: np.ndarray, quality: np.ndarray) -> list[int]:
     """The named masks, less those that are a part of another, or another with something added."""
-    flat = masks.reshape(len(masks), -1).astype(np.float32)
+    flat = np.array([binary_fill_holes(mask).ravel() for mask in masks], np.float32)  # a cup holds its coffee
     inside = flat @ flat.T / flat.sum(1)[:, None]  # the share of each row's mask that is in each column's
     score, kept = likelihood * np.sqrt(quality), []
     for at in sorted(

@@ -17,7 +17,7 @@ _WALL_CELL_M, _WALL_MARGIN_M = 0.02, 0.015
 _MIN_PIXELS = 12
 _MIN_SURFACE_M2, _MIN_HEIGHT_M, _MIN_SIZE_M = 0.07, 0.016, 0.06
 _FOOT_M, _SEAT_M = 0.14, 0.6  # the highest that the foot of a lamp or a cone is, and that a seat is
-_LEG_M, _LEAF_M, _STALK_M = 0.09, 0.4, 0.08
+_LEG_M, _LEAF_M, _STALK_M = 0.09, 0.4, 0.12
 
 
 class Walls:
@@ -115,7 +115,7 @@ def _with_parts(pieces: list[Region], frame: Frame) -> list[Region]:
                 and piece.heights_m[0] < pieces[whole].heights_m[1] - 0.02
                 and piece.heights_m[1] < pieces[whole].heights_m[1] + 0.1
                 and pieces[whole].footprint.share_of(piece.points, 0.05) > 0.8
-            ) or any(_hangs_beside(piece, other) for other in group):
+            ) or any(_hangs_beside(piece, other) or _one_stalk(piece, other) for other in group):
                 group.append(piece)
                 break
         else:
@@ -134,6 +134,16 @@ def _hangs_beside(piece: Region, other: Region) -> bool:
     if math.dist(piece.footprint.centre, other.footprint.centre) > other.footprint.width_m + _LEAF_M:
         return False
     return bool(cdist(piece.points, other.points[other.points[:, 2] > low + 0.02]).min(initial=1) < _STALK_M)
+
+
+def _one_stalk(*pieces: Region) -> bool:
+    """A crown reaches down into its pot, or into the leaves under it, and is about as wide or wider."""
+    lower, upper = sorted(pieces, key=lambda piece: piece.heights_m[0])
+    return (
+        0.1 < upper.heights_m[0] < lower.heights_m[1] - 0.01 < upper.heights_m[1] - 0.1
+        and 0.6 * lower.footprint.width_m < upper.footprint.width_m < 2 * _LEAF_M
+        and math.dist(lower.footprint.centre, upper.footprint.centre) < 0.4 * upper.footprint.width_m
+    )
 
 
 def _unstacked(region: Region, links: np.ndarray, noise: float) -> Iterator[Region]:

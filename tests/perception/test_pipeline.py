@@ -105,8 +105,8 @@ def test_users_meshes_are_named_and_any_phrase_can_be_asked(view, perception, da
     perception.see([view(mesh("dog", 1.7, 0.6), mesh("traffic_cone", 1.6, -0.6))])
     found, scorer = present(perception), perception.recogniser().phrase
     assert found.keys() == {"dog", "cone"}
-    assert wanted_by("the road pylon").needs_model
-    assert [name for name, one in found.items() if wanted_by("the road pylon").fits(one, scorer)] == ["cone"]
+    assert wanted_by("the hound").needs_model
+    assert [name for name, one in found.items() if wanted_by("the hound").fits(one, scorer)] == ["dog"]
     assert not any(wanted_by("a saxophone").fits(one, scorer) for one in found.values())
 
 
