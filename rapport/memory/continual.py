@@ -5,6 +5,7 @@ information F of its training. At each task shift, the anchor moves to the prese
 """
 
 import copy
+import random
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,7 +20,8 @@ from rapport.memory.latent import LatentEncoder, fisher_information, task_loss
 
 EWC_LAMBDA = 1000.0
 _SHIFT_WINDOW, _SHIFT_DROP = 10, 0.15
-_REPLAYED, _STEPS, _RATE = 64, 12, 3e-4
+_REPLAYED, _STEPS, _RATE = 64, 12, 1.5e-4
+_REHEARSED = 16  # older lessons in each batch, since a shift that comes slowly is never declared
 # Each new φ costs a new index, so the more episodes there are, the more lessons it waits for.
 _LEAST_BATCH, _EPISODES_PER_LESSON = 4, 100
 _SAME_PLAN = 0.97  # a cosine between the sentence vectors of two plans
@@ -55,7 +57,9 @@ class ContinualLearner:
                 self._turns[0], lessons = before, lessons[len(old) :]
         if sum(episode.turn > learned for episode in lessons) < batch:
             return False
-        self._learn(lessons[-_REPLAYED:])
+        recent = lessons[-_REPLAYED:]
+        older = [e for e in episodes if e.contrast and not e.corrected and e.turn < recent[0].turn]
+        self._learn(random.Random(recent[-1].turn).sample(older, min(len(older), _REHEARSED)) + recent)
         self._turns[1] = lessons[-1].turn
         return True
 
