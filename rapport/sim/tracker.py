@@ -37,8 +37,8 @@ _SPEED_SCALE = np.where(np.isin(np.arange(29), [4, 5, 10, 11]), 0, 0.05)
 PLACE_GAIN, HEADING_GAIN, MOST_CORRECTION_M_S = 7.0, 2.0, 1.5
 PACE = 1.6
 # With an arm held out it creeps forward and ignores that. So a reference that it has overrun also leans back
-# and flexes its hips, by these angles at this error.
-BEND_RAD, BEND_AT_M, FASTEST_BACK_M_S = (0.1, 0.15), 0.15, 0.6
+# and flexes its hips, by these angles at this error. One that it lags bends half as far the other way.
+BEND_RAD, BEND_AT_M, FASTEST_BACK_M_S = (0.1, 0.15), 0.15, 0.8
 _SETTLE_S, _HIP_PITCHES = 1.0, [0, 6]
 
 
@@ -163,7 +163,7 @@ class TrackedG1:
         velocity = PACE * complex(*(qpos[:2] - self._before[:2])) / PERIOD_S
         velocity = (velocity + behind / max(1, abs(behind) / MOST_CORRECTION_M_S)) * np.exp(-1j * heading)
         turn = _wrapped(yaw - _angles(self._before)[2]) / PERIOD_S + HEADING_GAIN * _wrapped(yaw - heading)
-        overrun = np.clip(-(behind / PLACE_GAIN * np.exp(-1j * heading)).real / BEND_AT_M, 0, 1)
+        overrun = np.clip(-(behind / PLACE_GAIN * np.exp(-1j * heading)).real / BEND_AT_M, -0.5, 1)
         joints = qpos[7:].copy()
         joints[_HIP_PITCHES] -= BEND_RAD[1] * overrun
         forward = max(velocity.real, -FASTEST_BACK_M_S)

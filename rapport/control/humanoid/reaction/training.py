@@ -125,7 +125,9 @@ def _fit_generator(
     codes = flow.encode(futures)
     # The frames that are played at once have to be the most exact.
     soon = torch.linspace(1.0, 0.0, body.FUTURE, device=codes.device) ** 3 * 6
-    decode = flow.spread[:, None] * flow.basis * soon.repeat_interleave(futures.shape[1] // body.FUTURE)
+    exact = soon[:, None, None, None].repeat(1, *body.POSE)
+    exact[:, body.WRIST] += 4.0  # and a hand has to arrive where the partner's is
+    decode = flow.spread[:, None] * flow.basis * exact.flatten()
     decode /= flow.spread.mean()
 
     def loss(rows: Tensor) -> Tensor:

@@ -99,6 +99,7 @@ def handshake(act: Act) -> None:
     act.come_within((0.9, 1.6), (0.9, 1.35))
     out = act.pulse(0, (0.4, 0.9), (1.0, 2.4))
     goal = act.hand(RIGHT, out, (0.55, 0.88), (-0.35, 0.0), (-0.7, -0.3))
+    goal[..., 2] += act.loose * act.dice.between(-0.1, 0.35)
     goal[..., 2] += (
         act.dice.between(0.02, 0.11) * act.swing(1.6, 2.8) * act.rise(0.8, act.dice.between(0.2, 0.6))
     )
