@@ -14,7 +14,7 @@ from rapport.agent.questions import Question, comparable
 from rapport.agent.slots import AMOUNTS, Slot, rewritten, slots_of, with_value
 from rapport.control.skills import flattened
 from rapport.control.speech import Answer, Ask, Cancel, Decline, No, Resume, Stop, Yes
-from rapport.control.steps import Avoid, GoTo, Step, Steps
+from rapport.control.steps import Avoid, GoTo, Move, Step, Steps
 from rapport.control.teaching import Forget, Recall, Teaching
 
 _AboutMemory = Forget | Recall | Teaching
@@ -45,6 +45,8 @@ class Clarification:
         best = readings[0].plan
         # The question says what kind of words to expect, so "left" or "north" alone needs no parser.
         plain = len(best) == 1 and not isinstance(best[0], Ask | Avoid | Cancel | No | Stop | _AboutMemory)
+        if self._question.kind == "place" and isinstance(best[0], Move) and len(text.split()) > 1:
+            plain = False  # "back up a little" does not pick the little room
         if plain and (bare := self._filled(text, bare=True)):
             return bare
         folded = [(self._reply(reading.plan), reading.probability) for reading in readings]

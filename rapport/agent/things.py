@@ -57,6 +57,9 @@ class Things(Places):
             case GoTo() | Face() if self._needs_a_look(step.target, view):
                 thing, rooms = self._with_rooms(step.target, view)
                 return (Find(thing=thing, targets=rooms, purpose=step.skill),)
+            case Describe(targets=(phrase,)) if self._needs_a_look(phrase, view):  # "what's on the counter?"
+                thing, rooms = self._with_rooms(phrase, view)
+                return Find(thing=thing, targets=rooms), Count(thing=f"things on {thing}")
             case Find(target=None) | LastSeen(target=None) | Count() | Photo(thing=str()):
                 return self._about(step, str(step.thing), view)
         return None

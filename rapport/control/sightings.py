@@ -82,6 +82,8 @@ def answer(
         step.thing.lower().partition(wanted.head)[2] * bool(wanted.relation),
     )
     number = f"1 {name}" if total == 1 and not name.endswith("s") else counted(name, total)
+    if total and not wanted.noun:
+        number = inventory([one for some, _ in found for one in some])
     if len(found) == 1 or not total:
         text = f"I saw {number}{how} {listed([there for _, there in found], 'or')}"
     else:

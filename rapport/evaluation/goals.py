@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, permutations
@@ -39,11 +38,10 @@ class Gestured(NamedTuple):
     room: str | None  # where the legged robot was meanwhile
 
     @classmethod
-    def of(cls, reaction: Reaction, room: str | None) -> Gestured:
+    def of(cls, reaction: Reaction, kind: str, room: str | None) -> Gestured:
+        """`kind` is what the person really did."""
         from rapport.control.humanoid.reaction.outcome import Outcome  # it loads the solver
 
-        labels = Counter(step.label for step in reaction.steps if step.label != "idle")
-        kind = max(labels, key=labels.__getitem__, default="idle")
         return cls(kind, Outcome.of(reaction).verdict(kind)[0], room)
 
 

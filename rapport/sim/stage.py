@@ -30,6 +30,7 @@ class Stage:
         """`placement` is the humanoid's x, y and heading in degrees. With none, they are not in the world."""
         self.placement, self._seed, self._name = placement, seed, robot
         self.last: Reaction | None = None
+        self.offered = "idle"  # what the person did in it
         self.window: Window | None = None  # the latest search
         self._performed = 0
         self._now: tuple[np.ndarray, np.ndarray] | None = None  # replaced whole, so any thread may read it
@@ -67,7 +68,7 @@ class Stage:
             )
         except RapportError as error:
             raise StepFailedError(str(error).rstrip(".")) from error
-        self.last = reaction
+        self.offered, self.last = offered, reaction
         seen = Counter(step.label for step in reaction.steps if step.label != "idle").most_common(1)
         answered = kind or (seen[0][0] if seen else "idle")
         done, clause = Outcome.of(reaction).verdict(answered)

@@ -62,6 +62,12 @@ def test_a_number_in_a_new_command_is_no_answer(robot):
     assert robot.say("go to x 2, y 4").plan == [{"skill": "go_to", "target": "(2, 4)"}]
 
 
+def test_a_move_is_no_answer_to_which_room(start):
+    robot = start(world="home")
+    robot.say("go to the bedroom")
+    assert robot.say("back up a little").reply.startswith("How far")
+
+
 def test_it_gives_up_after_three_questions(robot):
     outcomes = [robot.say(text).outcome for text in ("go to the office", "hmm", "the office", "I don't know")]
     assert outcomes == ["asked", "asked", "asked", "declined"]

@@ -1,6 +1,7 @@
 import math
 import random
 from collections import Counter
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from rapport.agent.training.grammar import Grammar
 from rapport.evaluation.completion.person import PATIENCE, Person
 from rapport.evaluation.completion.tasks import read_tasks
 from rapport.evaluation.goals import Evidence, Goal
-from rapport.evaluation.suite import drawn
+from rapport.evaluation.suite import VERSION, drawn
 from rapport.sim.world import load_world
 
 FLOOR = load_world("office").floor
@@ -94,6 +95,11 @@ def test_the_suite_has_its_counts_and_not_the_parsers_training_sentences():
     assert Counter(task.domain for task in tasks) == counts
     trained = {example.text.lower().strip(".?! ") for example in Grammar(0).examples(20_000)}
     assert sum(task.say.lower().strip(".?! ") in trained for task in tasks) <= 0.02 * len(tasks)
+
+
+def test_the_frozen_split_changes_only_with_the_suites_version():
+    tasks = "".join(task.model_dump_json(include={"name", "world", "say"}) for task in drawn()[0])
+    assert (VERSION, sha256(tasks.encode()).hexdigest()[:12]) == (1, "52f1848ca569")
 
 
 def test_real_wording_takes_the_place_of_ours(data):

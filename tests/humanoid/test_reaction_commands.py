@@ -140,7 +140,7 @@ def test_weights_trained_on_pairs_and_both_data_sets_are_used(rapport, tmp_path,
     assert (pair.label, pair.group, pair.fps) == ("high_five", "G000", 120)
     status, lines, _ = rapport(
         "train", "reactions", "pairs", "inter-x", "interhuman",
-        "--cuts", 90, "--choreography", 0, "--steps", 200, "--device", "cpu", "--out", "weights",
+        "--cuts", 90, "--choreography", 0, "--steps", 800, "--device", "cpu", "--out", "weights",
     )  # fmt: skip
     assert status == 0
     assert lines[0] == "Learned fancy_footwork, high_five, interaction."

@@ -86,9 +86,7 @@ def test_the_index_and_the_stored_weights_follow_phi(latent, tmp_path):
         restored = learner_of(latent)
         restored.restore(path)
         assert all(
-            map(
-                torch.equal, restored.latent.parameters(), adaptation.memory.latent.parameters(), strict=True
-            )
+            map(torch.equal, restored.latent.parameters(), adaptation.memory.latent.parameters(), strict=True)
         )
 
 

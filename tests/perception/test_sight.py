@@ -104,6 +104,10 @@ def test_a_second_chair_found_on_the_way_brings_the_question(start, write_world)
     assert near(robot.say("the green one"), GREEN_CHAIR)
 
 
+def test_what_is_on_something_that_has_not_been_seen(start, write_world):
+    assert "a blue mug on the table" in start(world=write_world(**FLAT)).say("what's on the table?").reply
+
+
 def test_the_map_outlives_a_restart_and_follows_a_change(start, write_world):
     with start(world=write_world(**FLAT)) as robot:
         found = robot.say("find my blue mug")

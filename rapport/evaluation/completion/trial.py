@@ -111,7 +111,7 @@ class Trial:
         self._track.append((self.simulator.data.time, *pose))
         if stage and stage.last is not None and stage.last is not self._reaction:
             self._reaction = stage.last
-            self._gestures.append(Gestured.of(stage.last, self.robot.floor.room_at(pose.xy)))
+            self._gestures.append(Gestured.of(stage.last, stage.offered, self.robot.floor.room_at(pose.xy)))
 
 
 class _Ours:

@@ -32,7 +32,7 @@ class Referee:
                 self._questions += event.data["outcome"] == "asked"
         if robot.stage and (reaction := robot.stage.last) and reaction is not self._reaction:
             self._reaction = reaction
-            self._gestures.append(Gestured.of(reaction, robot.floor.room_at(pose.xy)))
+            self._gestures.append(Gestured.of(reaction, robot.stage.offered, robot.floor.room_at(pose.xy)))
 
     @property
     def success(self) -> bool | None:
