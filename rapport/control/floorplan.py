@@ -65,6 +65,11 @@ class Room:
     def area(self) -> float:
         return (self.box[2] - self.box[0]) * (self.box[3] - self.box[1])
 
+    def nearest(self, point: Point, margin: float) -> Point:
+        """The point nearest to `point` that lies this far inside."""
+        x0, y0, x1, y1 = self.box
+        return min(max(point[0], x0 + margin), x1 - margin), min(max(point[1], y0 + margin), y1 - margin)
+
     def holds(self, point: Point, margin: float = 0.0) -> bool:
         x0, y0, x1, y1 = self.box
         return x0 + margin <= point[0] <= x1 - margin and y0 + margin <= point[1] <= y1 - margin

@@ -11,9 +11,11 @@ from rapport.control.eyes import Eyes
 from rapport.control.floorplan import Point, bearing, coordinates, wrapped
 from rapport.control.motions import shy
 from rapport.control.navigation import walk_towards
+from rapport.control.planner import plan_path, surcharges
 from rapport.control.sight import FOLLOW_S
 from rapport.control.steps import MAX_SPEED_M_S, amount
 from rapport.control.survey import Surveyor
+from rapport.control.viewpoints import aside
 from rapport.errors import RapportError
 from rapport.perception.frame import Frame
 from rapport.perception.objects import MapObject
@@ -23,9 +25,11 @@ from rapport.perception.tracking import GATE, Track
 
 _GLANCE_S, _REPLAN_S = 0.16, 0.6
 _BEHIND_M, _CLOSEST_M, _SET_OFF_M = 1.0, 1.15, 1.5
-_OUT_OF_SIGHT_S, _STANDING_S = 0.8, 20.0
+_OUT_OF_SIGHT_S, _WAITING_S, _STANDING_S = 0.8, 2.0, 20.0
+_ASIDE_M_S, _MAKING_WAY_S = 0.35, 10.0
 _JUMP_M = 1.5  # how far from the prediction a sighting may be, however long it has been
-_SAME_CLOTHES = 0.45
+_SAME_CLOTHES, _SURELY_SAME = 0.45, 0.6
+_WALKING_M_S, _SWEEP_S = 1.4, 6.0
 
 
 class _Leader:
@@ -35,6 +39,7 @@ class _Leader:
         self._driver, self._eyes = driver, eyes
         self.colours = person.appearance.colours if person.appearance else np.zeros(1)
         self.track = Track.starting(np.array(person.xy), eyes.camera.time_s)
+        self._top_m = float(person.bounds[1, 2])
         self.trail: list[Point] = [person.xy]
         self.moved_s = self.seen_s = self._asked_s = driver.time_s
         self._pending: Future[tuple[Frame, list[Region]]] | None = None
@@ -70,18 +75,29 @@ class _Leader:
 
     def _update(self, frame: Frame, regions: list[Region]) -> None:
         expected = self.track.at(frame.time_s).position
-        points = [
-            region.footprint.centre
+        unseen_s = self._driver.time_s - self.seen_s
+        alike = [
+            (region.footprint.centre, region.heights_m[1], np.minimum(colours_of(region), self.colours).sum())
             for region in regions
             if region.heights_m[1] > 1.1 and 0.15 < region.footprint.width_m < 0.9
-            if math.dist(region.footprint.centre, expected) < _JUMP_M
-            if np.minimum(colours_of(region), self.colours).sum() > _SAME_CLOTHES
         ]
-        point = min(points, key=lambda point: math.dist(point, expected), default=None)
+        near = [at for at, _, share in alike if share > _SAME_CLOTHES and math.dist(at, expected) < _JUMP_M]
+        point = min(near, key=lambda point: math.dist(point, expected), default=None)
         if point is not None and self.track.surprise(point, frame.time_s) < GATE:
-            self.track, self.seen_s = self.track.seen(point, frame.time_s), self._driver.time_s
-            if math.dist(self.xy, self.trail[-1]) > 0.25:
-                self.trail, self.moved_s = [*self.trail[-50:], self.xy], self._driver.time_s
+            self._note(self.track.seen(point, frame.time_s))
+        elif (
+            not self.in_sight
+        ):  # they may be anywhere that they could have walked to, so it has to be plainer
+            for at, top_m, share in alike:
+                in_reach = math.dist(at, self.xy) < _WALKING_M_S * unseen_s
+                if in_reach and share > _SURELY_SAME and abs(top_m - self._top_m) < 0.15:
+                    self._note(Track.starting(at, frame.time_s))
+                    break
+
+    def _note(self, track: Track) -> None:
+        self.track, self.seen_s = track, self._driver.time_s
+        if math.dist(self.xy, self.trail[-1]) > 0.25:
+            self.trail, self.moved_s = [*self.trail[-50:], self.xy], self._driver.time_s
 
 
 def follow(driver: Driver, eyes: Eyes, surveyor: Surveyor, seconds: float | None) -> str:
@@ -93,12 +109,17 @@ def follow(driver: Driver, eyes: Eyes, surveyor: Surveyor, seconds: float | None
     leader, began_s, limit_s = _Leader(driver, eyes, person), driver.time_s, seconds or FOLLOW_S
     eyes.on_follow()
     ending = f"my time of {amount(limit_s, ' s')} was up"
+    made_way_s = -math.inf
     while driver.time_s - began_s < limit_s:
         if not seconds and driver.time_s - leader.moved_s > _STANDING_S:
             ending = f"you had stood still for {amount(_STANDING_S, ' s')}"
             break
-        if not _kept_up(driver, leader):
-            surveyor.face(tuple(leader.track.position + leader.track.velocity), settle=False)
+        if leader.in_sight and driver.time_s - leader.moved_s > _WAITING_S and made_way_s < leader.moved_s:
+            made_way_s = driver.time_s
+            _make_way(driver, leader)
+        if not _kept_up(driver, leader, staying=made_way_s > leader.moved_s) and not _caught_up(
+            driver, leader
+        ):
             person = _nearest_person(driver, surveyor.look(), leader.colours)
             person = person or _nearest_person(driver, surveyor.look_round(), leader.colours)
             if person is None:
@@ -110,7 +131,51 @@ def follow(driver: Driver, eyes: Eyes, surveyor: Surveyor, seconds: float | None
     return f"I followed you until {ending}"
 
 
-def _kept_up(driver: Driver, leader: _Leader) -> bool:
+def _make_way(driver: Driver, leader: _Leader) -> None:
+    """Someone who has stopped may be waiting to get past, in a doorway or a corridor."""
+    floor, grid, here = driver.floor, driver.map, driver.pose.xy
+    spot, until_s = aside(driver, leader.xy), driver.time_s + _MAKING_WAY_S
+    extra = surcharges(floor, grid, driver.banned, here)
+    if not spot or (path := plan_path(floor, grid, here, coordinates(spot), extra)) is None:
+        return
+    for point in (*path[4::4].tolist(), spot):
+        while driver.time_s < until_s and leader.in_sight and math.dist(driver.pose.xy, point) > 0.12:
+            leader.watch()
+            towards = np.array(driver.pose.relative(point))
+            towards /= np.linalg.norm(towards)
+            free = driver.obstruction(driver.pose.ahead(*0.1 * towards), 0.03) is None
+            forward, left, turn = shy(driver)
+            velocity = _ASIDE_M_S * free * towards + (forward, left)
+            driver.drive(*velocity, turn + _turn_to(driver, leader))  # it keeps its camera on them
+
+
+def _caught_up(driver: Driver, leader: _Leader) -> bool:
+    """Someone who has vanished beside a door has most likely gone through it."""
+
+    def sighted() -> bool:
+        leader.watch()
+        return leader.in_sight
+
+    floor, bound = driver.floor, leader.track.position + leader.track.velocity
+    doors = [door for door in floor.doors if driver.room in door.rooms and math.dist(door.at, bound) < 2]
+    if door := min(doors, key=lambda door: math.dist(door.at, bound), default=None):
+        beyond = floor.rooms[next(room for room in door.rooms if room != driver.room)]
+        with suppress(StepFailedError):
+            walk_towards(driver, coordinates(beyond.nearest(door.at, 0.7)), MAX_SPEED_M_S, sighted)
+    side, until_s = math.copysign(1, driver.pose.relative(tuple(bound))[1]), driver.time_s + _SWEEP_S
+    while driver.time_s < until_s and not sighted():
+        forward, left, turn = shy(driver)
+        driver.drive(forward, left, turn + side)
+    return leader.in_sight
+
+
+def _turn_to(driver: Driver, leader: _Leader) -> float:
+    error = wrapped(bearing(driver.pose.xy, leader.xy) - driver.pose.yaw)
+    turned = driver.pose._replace(yaw=driver.pose.yaw + math.copysign(0.3, error))
+    return 2.5 * error * (abs(error) > 0.15 and driver.obstruction(turned, 0.05) is None)
+
+
+def _kept_up(driver: Driver, leader: _Leader, staying: bool) -> bool:
     """A short stretch of following. Returns False at the end of the trail, with the person out of sight."""
     until_s = driver.time_s + _REPLAN_S
 
@@ -118,7 +183,7 @@ def _kept_up(driver: Driver, leader: _Leader) -> bool:
         leader.watch()
         return driver.time_s >= until_s or (leader.in_sight and leader.gap_m < _CLOSEST_M)
 
-    if not leader.in_sight or leader.gap_m > _SET_OFF_M:
+    if not leader.in_sight or (leader.gap_m > _SET_OFF_M and not staying):
         with suppress(StepFailedError):
             if not walk_towards(driver, coordinates(leader.behind()), MAX_SPEED_M_S, interrupted):
                 return True
@@ -126,13 +191,8 @@ def _kept_up(driver: Driver, leader: _Leader) -> bool:
             return False
     for _ in range(5):
         leader.watch()
-        error = wrapped(bearing(driver.pose.xy, leader.xy) - driver.pose.yaw)
         forward, left, turn = shy(driver)
-        free = (
-            driver.obstruction(driver.pose._replace(yaw=driver.pose.yaw + math.copysign(0.3, error)), 0.05)
-            is None
-        )
-        driver.drive(forward, left, turn + 2.5 * error * (free and abs(error) > 0.15))
+        driver.drive(forward, left, turn + _turn_to(driver, leader))
     return True
 
 

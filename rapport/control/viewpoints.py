@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.ndimage import label
+from scipy.spatial.distance import cdist
 
 from rapport.control.driver import Driver
 from rapport.control.floorplan import Point
@@ -12,7 +13,7 @@ from rapport.control.planner import TIGHT_M, surcharges
 from rapport.perception.objects import MapObject
 
 _EYE_M = 1.05
-_ROOM_TO_TURN_M = 0.47
+_ROOM_TO_TURN_M, _PASSING_M = 0.47, 1.2
 _HEIGHT_CELL_M = 0.1
 _ALONG = np.linspace(0.08, 0.95, 16)[:, None]
 
@@ -58,6 +59,31 @@ def beside(driver: Driver, one: MapObject, gap_m: float) -> Point | None:
         gap_m - one.footprint.outside_m(spots), 0
     )
     return _point(spots[cost.argmin()]) if len(spots) else None
+
+
+def aside(driver: Driver, person: Point) -> Point | None:
+    """A spot off the person's ways out, or None if the robot is off them already.
+
+    From a doorway it may be in the room behind, and then off the ways on from that door too.
+    """
+    floor, here = driver.floor, driver.pose.xy
+    starts = {str(floor.room_at(person)): person}
+    for door in floor.doors:
+        if math.dist(door.at, here) < _PASSING_M and floor.room_at(person) in door.rooms:
+            starts = dict.fromkeys(door.rooms, door.at) | starts
+    lines = [(start, door.at) for room, start in starts.items() for door in floor.doors if room in door.rooms]
+    in_rooms = (_spots(driver, floor.rooms[room].nearest(here, 0.3)) for room in starts)
+    spots, cost = map(np.concatenate, zip(*in_rooms, strict=True))
+    if not (lines and len(spots)):
+        return None
+    ways = np.concatenate([np.linspace(*line, 40) for line in lines])
+    wanting = np.maximum(_PASSING_M - cdist([here, *spots], ways).min(axis=1), 0)
+    past_them = cdist([person], (here + _ALONG[..., None] * (spots - here)).reshape(-1, 2)).reshape(
+        len(_ALONG), -1
+    )
+    cost += 20 * np.maximum(0.7 - past_them.min(axis=0), 0) + np.linalg.norm(spots - here, axis=1)
+    best = (0.3 * cost + 4 * wanting[1:]).argmin()
+    return _point(spots[best]) if wanting[0] > wanting[1 + best] + 0.1 else None
 
 
 def _point(spot: np.ndarray) -> Point:

@@ -108,6 +108,10 @@ def test_what_is_on_something_that_has_not_been_seen(start, write_world):
     assert "a blue mug on the table" in start(world=write_world(**FLAT)).say("what's on the table?").reply
 
 
+def test_this_room_is_not_the_building(start, write_world):
+    assert start(world=write_world(**FLAT)).say("explore this room").visited == ["lounge"]
+
+
 def test_the_map_outlives_a_restart_and_follows_a_change(start, write_world):
     with start(world=write_world(**FLAT)) as robot:
         found = robot.say("find my blue mug")

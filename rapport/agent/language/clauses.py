@@ -1,5 +1,6 @@
 """The steps that one tagged clause stands for. Tags that make no sense together raise `ValueError`."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -62,6 +63,12 @@ def _amount(clause: Clause, role: str, unit: str) -> float | None:
 
 def _targets(clause: Clause) -> tuple[str, ...]:
     return tuple(clause.slots.get("target", []))
+
+
+def _searched(clause: Clause) -> tuple[str, ...]:
+    """With no room named a search covers the building, so "here" must not be lost."""
+    here = re.search(r"\b(?:(?:this|the|current) room|(?<!from )here)\b", clause.text, re.IGNORECASE)
+    return _targets(clause) or ("this room",) * bool(here)
 
 
 def _required(clause: Clause, role: str) -> list[str]:
@@ -227,8 +234,8 @@ _BUILDERS: dict[str, Callable[[Clause], list[Step]]] = {
     "resume": lambda _: [speech.Resume()],
     "ask": lambda c: [speech.Ask(about=_variety(c), targets=_targets(c), origin=c.last("reference"))],
     "gesture": lambda clause: [Gesture(kind=_variety(clause))],
-    "find": lambda c: [sight.Find(thing=thing, targets=_targets(c)) for thing in _required(c, "thing")],
-    "explore": lambda clause: [sight.Explore(targets=_targets(clause))],
+    "find": lambda c: [sight.Find(thing=thing, targets=_searched(c)) for thing in _required(c, "thing")],
+    "explore": lambda clause: [sight.Explore(targets=_searched(clause))],
     "describe": lambda clause: [sight.Describe(targets=_targets(clause))],
     "count": lambda c: [sight.Count(thing=thing, targets=_targets(c)) for thing in _required(c, "thing")],
     "last_seen": lambda clause: [sight.LastSeen(thing=thing) for thing in _required(clause, "thing")],
