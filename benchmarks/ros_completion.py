@@ -40,15 +40,15 @@ class Audience:
 
     def __init__(self, visitor: Visitor, go1: RosGo1) -> None:
         self._visitor, self._go1, self._last = visitor, go1, None
+        self.offered = visitor.pair.label
 
     @property
     def last(self) -> SimpleNamespace | None:
         visitor = self._visitor
         if self._last is None and visitor.roots and not self._go1.bridge.wanted("/skeleton"):
             reached = tracked(humanoid_for(visitor.robot), visitor.qpos)
-            steps = [SimpleNamespace(label=visitor.pair.label)]
             partner = np.array(visitor.seen)
-            self._last = SimpleNamespace(robot=visitor.robot, reached=reached, partner=partner, steps=steps)
+            self._last = SimpleNamespace(robot=visitor.robot, reached=reached, partner=partner)
         return self._last
 
 

@@ -1,6 +1,5 @@
 """Settings in, a running Rapport out. This is the only place where the parts are wired together."""
 
-import gc
 import json
 import math
 from collections.abc import Callable, Iterator
@@ -40,6 +39,7 @@ from rapport.control.skills import SkillTable, to_json
 from rapport.control.speech import Decline
 from rapport.errors import RapportError
 from rapport.faculties import Faculties
+from rapport.heap import settle_heap
 from rapport.memory.continual import EWC_LAMBDA, ContinualLearner
 from rapport.memory.encoder import shared_encoder
 from rapport.memory.home import Home, thread_of
@@ -160,8 +160,8 @@ class Rapport:
             self._agent = Agent(stack.enter_context(closing(conversation)), pilot, floor, encoder)
             stack.callback(self._agent.close)
             self._resources: ExitStack | None = stack.pop_all()
-        if settings.ros.url:  # a full collection of the models' objects would hold up a stop by 0.2 s
-            gc.freeze()
+        if settings.ros.url:
+            settle_heap()
 
     def say(self, text: str, *, wait: bool = True, heard: float = 1.0) -> Turn:
         """Take one utterance, from any thread. `heard` is how surely the words were heard, from 0 to 1.

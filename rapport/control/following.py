@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from rapport.control.driver import Driver, StepFailedError
+from rapport.control.driver import MAX_TURN_RAD_S, Driver, StepFailedError
 from rapport.control.eyes import Eyes
-from rapport.control.floorplan import Point, bearing, coordinates, wrapped
+from rapport.control.floorplan import Point, Pose, bearing, coordinates, wrapped
 from rapport.control.motions import shy
 from rapport.control.navigation import walk_towards
 from rapport.control.planner import plan_path, surcharges
@@ -20,7 +20,7 @@ from rapport.errors import RapportError
 from rapport.perception.frame import Frame
 from rapport.perception.objects import MapObject
 from rapport.perception.pipeline import colours_of
-from rapport.perception.regions import Region
+from rapport.perception.regions import RANGE_M, Region
 from rapport.perception.tracking import GATE, Track
 
 _GLANCE_S, _REPLAN_S = 0.16, 0.6
@@ -29,7 +29,7 @@ _OUT_OF_SIGHT_S, _WAITING_S, _STANDING_S = 0.8, 2.0, 20.0
 _ASIDE_M_S, _MAKING_WAY_S = 0.35, 10.0
 _JUMP_M = 1.5  # how far from the prediction a sighting may be, however long it has been
 _SAME_CLOTHES, _SURELY_SAME = 0.45, 0.6
-_WALKING_M_S, _SWEEP_S = 1.4, 6.0
+_WALKING_M_S = 1.4
 
 
 class _Leader:
@@ -57,10 +57,16 @@ class _Leader:
         return math.dist(self._driver.pose.xy, self.xy)
 
     def behind(self) -> Point:
-        """A little way back along the trail or, once they are out of sight, its end."""
+        """A little way back along the trail."""
         back = (point for point in reversed(self.trail) if math.dist(point, self.xy) >= _BEHIND_M)
-        point = next(back, None) if self.in_sight else self.xy
-        return point if point and math.dist(point, self.xy) < self.gap_m else self.xy
+        point = next(back, None)
+        here = self._driver.pose.xy
+        keeps_sight = point and abs(wrapped(bearing(here, point) - bearing(here, self.xy))) < 0.4
+        return point if point and keeps_sight and math.dist(point, self.xy) < self.gap_m else self.xy
+
+    def ahead(self, metres: float) -> Point:
+        """Straight on from their last steps."""
+        return Pose(*self.xy, bearing(self.trail[-3:][0], self.xy)).ahead(metres).xy
 
     def watch(self) -> None:
         """To be called at each control step. It never waits for the camera."""
@@ -127,7 +133,10 @@ def follow(driver: Driver, eyes: Eyes, surveyor: Surveyor, seconds: float | None
             surveyor.face(person.xy, settle=False)
             leader = _Leader(driver, eyes, person)
     driver.stand(0.5)
-    surveyor.look()
+    if not _nearest_person(driver, surveyor.look()) and driver.time_s - leader.moved_s > _STANDING_S:
+        surveyor.face(leader.xy)
+        if not _nearest_person(driver, surveyor.look()):  # it was only something of their size and colour
+            raise StepFailedError("I lost sight of you")
     return f"I followed you until {ending}"
 
 
@@ -150,23 +159,30 @@ def _make_way(driver: Driver, leader: _Leader) -> None:
 
 
 def _caught_up(driver: Driver, leader: _Leader) -> bool:
-    """Someone who has vanished beside a door has most likely gone through it."""
+    """Go where they were bound when they vanished, and turn until they are in sight."""
 
     def sighted() -> bool:
         leader.watch()
         return leader.in_sight
 
-    floor, bound = driver.floor, leader.track.position + leader.track.velocity
-    doors = [door for door in floor.doors if driver.room in door.rooms and math.dist(door.at, bound) < 2]
-    if door := min(doors, key=lambda door: math.dist(door.at, bound), default=None):
-        beyond = floor.rooms[next(room for room in door.rooms if room != driver.room)]
-        with suppress(StepFailedError):
-            walk_towards(driver, coordinates(beyond.nearest(door.at, 0.7)), MAX_SPEED_M_S, sighted)
-    side, until_s = math.copysign(1, driver.pose.relative(tuple(bound))[1]), driver.time_s + _SWEEP_S
+    with suppress(StepFailedError):
+        walk_towards(driver, coordinates(_bound_for(driver, leader)), MAX_SPEED_M_S, sighted)
+    side = math.copysign(MAX_TURN_RAD_S, driver.pose.relative(leader.ahead(3))[1])
+    until_s = driver.time_s + math.tau / MAX_TURN_RAD_S
     while driver.time_s < until_s and not sighted():
         forward, left, turn = shy(driver)
         driver.drive(forward, left, turn + side)
     return leader.in_sight
+
+
+def _bound_for(driver: Driver, leader: _Leader) -> Point:
+    """Beyond a door that they were walking towards, or else further on in their room."""
+    floor, room = driver.floor, driver.floor.room_at(leader.xy)
+    for door in floor.doors if leader.gap_m < RANGE_M - 1 else ():
+        gap_m = math.dist(door.at, leader.xy)
+        if room in door.rooms and gap_m < 1.8 and math.dist(door.at, leader.ahead(gap_m)) < 1.2 * gap_m:
+            return floor.rooms[door.rooms[door.rooms[0] == room]].nearest(door.at, 0.7)
+    return floor.rooms[room].nearest(leader.ahead(2), 0.7) if room else leader.xy
 
 
 def _turn_to(driver: Driver, leader: _Leader) -> float:
@@ -176,19 +192,19 @@ def _turn_to(driver: Driver, leader: _Leader) -> float:
 
 
 def _kept_up(driver: Driver, leader: _Leader, staying: bool) -> bool:
-    """A short stretch of following. Returns False at the end of the trail, with the person out of sight."""
+    """A short stretch of following. Returns False once the person is out of sight."""
     until_s = driver.time_s + _REPLAN_S
 
     def interrupted() -> bool:
         leader.watch()
         return driver.time_s >= until_s or (leader.in_sight and leader.gap_m < _CLOSEST_M)
 
-    if not leader.in_sight or (leader.gap_m > _SET_OFF_M and not staying):
+    if not leader.in_sight:
+        return False
+    if leader.gap_m > _SET_OFF_M and not staying:
         with suppress(StepFailedError):
             if not walk_towards(driver, coordinates(leader.behind()), MAX_SPEED_M_S, interrupted):
                 return True
-        if not leader.in_sight:
-            return False
     for _ in range(5):
         leader.watch()
         forward, left, turn = shy(driver)

@@ -64,12 +64,16 @@ def beside(driver: Driver, one: MapObject, gap_m: float) -> Point | None:
 def aside(driver: Driver, person: Point) -> Point | None:
     """A spot off the person's ways out, or None if the robot is off them already.
 
-    From a doorway it may be in the room behind, and then off the ways on from that door too.
+    From a doorway that they are close to, it may be in the room behind, and then off the ways on from that door too.
     """
     floor, here = driver.floor, driver.pose.xy
     starts = {str(floor.room_at(person)): person}
     for door in floor.doors:
-        if math.dist(door.at, here) < _PASSING_M and floor.room_at(person) in door.rooms:
+        if (
+            math.dist(door.at, here) < 0.7
+            and math.dist(door.at, person) < 1.6
+            and floor.room_at(person) in door.rooms
+        ):
             starts = dict.fromkeys(door.rooms, door.at) | starts
     lines = [(start, door.at) for room, start in starts.items() for door in floor.doors if room in door.rooms]
     in_rooms = (_spots(driver, floor.rooms[room].nearest(here, 0.3)) for room in starts)

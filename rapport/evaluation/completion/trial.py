@@ -98,9 +98,9 @@ class Trial:
         text: str | None = request.say
         while text:
             self.transcript.append(line := {"said": text, "scored": goal is not None})
-            clock_s = self.simulator.data.time
+            steps, pose = len(self._track), self.simulator.pose()
             line["reply"] = reply = yield text
-            moved = self.simulator.data.time > clock_s
+            moved = bool((np.abs(np.reshape(self._track[steps:], (-1, 4))[:, 1:] - pose) > 0.1).any())
             if "?" not in reply or (moved and (goal is None or goal.met(self.evidence()))):
                 return
             self._questions += 1

@@ -11,11 +11,11 @@ from fastapi import WebSocket, WebSocketDisconnect
 from pydantic import BaseModel, Field, ValidationError
 
 from rapport.errors import RapportError
+from rapport.heap import settle_heap
 from rapport.ui.voice.audio import MAX_S, RATE_HZ, Resampler
 from rapport.ui.voice.handsfree import HandsFree
 from rapport.ui.voice.hearing import NOTHING_HEARD, Utterance, heard_by, recognise
 from rapport.ui.voice.whisper import shared_whisper
-from rapport.ui.web.server import settle_heap
 from rapport.ui.web.station import Station
 
 _TOO_LONG = f"That was over my limit of {MAX_S} s, so I have not acted on it."

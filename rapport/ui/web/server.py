@@ -1,6 +1,5 @@
 """Runs pages and routes behind the guard, until Ctrl-C."""
 
-import gc
 import os
 import secrets
 import sys
@@ -95,11 +94,6 @@ class Server:
         sys.setswitchinterval(0.001)  # a STOP waits this long for each busy thread, several times over
         with suppress(KeyboardInterrupt), stopping_on_signals(lambda _: stop(), FROM_TERMINAL):
             self._uvicorn.run([self._socket])
-
-
-def settle_heap() -> None:
-    """Call it once models are loaded. A full collection of their objects would hold up a STOP by 0.2 s or more."""
-    gc.freeze()
 
 
 class _Uvicorn(uvicorn.Server):

@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 
+from rapport.heap import settle_heap
 from rapport.settings import Settings
 from rapport.ui.session import Session
-from rapport.ui.web.server import settle_heap
 from rapport.ui.web.station import Station
 
 

@@ -4,9 +4,10 @@ import sys
 
 from rapport.evaluation.studies.design import Study
 from rapport.evaluation.studies.store import StudyData
+from rapport.heap import settle_heap
 from rapport.memory.home import Home
 from rapport.ui.web.address import Address
-from rapport.ui.web.server import Server, settle_heap
+from rapport.ui.web.server import Server
 from rapport.ui.web.study.console import add_console
 from rapport.ui.web.study.lab import Lab
 from rapport.ui.web.study.participant import PREFIX, add_participant_pages
