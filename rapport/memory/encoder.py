@@ -11,9 +11,9 @@ import torch
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
-from transformers import MPNetConfig, MPNetModel
 
 from rapport.errors import RapportError
+from rapport.memory.mpnet import hidden_states
 from rapport.precision import native_bfloat16
 
 MODEL = "sentence-transformers/all-mpnet-base-v2"
@@ -37,11 +37,8 @@ class SentenceEncoder:
         self._tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        weights = load_file(_fetch("model.safetensors"))
-        with torch.device("meta"):
-            model = MPNetModel(MPNetConfig.from_json_file(_fetch("config.json")), add_pooling_layer=False)
-        model.load_state_dict({name: weights[name] for name in model.state_dict()}, assign=True)
-        self._model = model.to(dtype=torch.bfloat16 if native_bfloat16() else torch.float32).eval()
+        dtype = torch.bfloat16 if native_bfloat16() else torch.float32
+        self._weights = {name: one.to(dtype) for name, one in load_file(_fetch("model.safetensors")).items()}
         self._phrases: dict[str, np.ndarray] = {}
 
     def is_word(self, word: str) -> bool:
@@ -61,9 +58,7 @@ class SentenceEncoder:
         for length, same in groupby(by_length, lambda index: len(tokens[index])):
             group, size = list(same), max(1, _BATCH_TOKENS // length)
             for batch in (group[start : start + size] for start in range(0, len(group), size)):
-                with torch.no_grad():
-                    ids = torch.tensor([tokens[index].ids for index in batch])
-                    layers = self._model(ids, output_hidden_states=True).hidden_states
+                layers = hidden_states(self._weights, torch.tensor([tokens[index].ids for index in batch]))
                 vectors = torch.nn.functional.normalize(layers[-1].float().mean(1)).numpy()
                 states = torch.cat([layers[layer][:, 1:-1] for layer in STATE_LAYERS], dim=-1)
                 for row, index in enumerate(batch):

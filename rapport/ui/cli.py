@@ -1,5 +1,6 @@
 """The `rapport` command."""
 
+import gc
 import sys
 
 import typer
@@ -46,6 +47,7 @@ def rapport() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # at the default, collections take a quarter of the time that imports do
     try:
         app()
     except RapportError as error:

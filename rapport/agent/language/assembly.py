@@ -69,8 +69,19 @@ def _without_restatements(parts: list[_Part]) -> list[_Part]:
             continue
         elif last and _gives_the_angle(clause, last.clause):
             part = _Part(replace(clause, link=kept.pop().clause.link), part.steps)
+        elif last and _gives_the_side(clause, last.clause):
+            whole = replace(kept.pop().clause, slots=last.clause.slots | clause.slots)
+            part = _Part(whole, steps_of(whole))
+        elif last and clause.act in ("style", "speed") and part.steps == last.steps:
+            continue
         kept.append(part)
     return kept
+
+
+def _gives_the_side(clause: Clause, previous: Clause) -> bool:
+    """As the second "turn" does in "turn a quarter turn to the left"."""
+    sized = clause.act == previous.act == "turn" and previous.slots.keys() == {"angle"}
+    return sized and clause.slots.keys() in ({"left"}, {"right"}) and not _ONE_MORE.search(clause.text)
 
 
 def _gives_the_angle(clause: Clause, previous: Clause) -> bool:
