@@ -130,7 +130,7 @@ def memory(session: Session) -> None:
 def reaction(session: Session) -> None:
     reason = ui.label('Say "shake my hand" to see the search for a reaction.').classes("reason")
     chart = _chart("The costs of each candidate", {"splitNumber": 2})
-    chart.options["grid"] = _MARGINS | {"bottom": 40}
+    chart.options["grid"] = _MARGINS | {"bottom": 62}
     chart.options["legend"] = {
         "bottom": 0,
         "itemWidth": 8,
