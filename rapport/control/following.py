@@ -154,8 +154,8 @@ def _make_way(driver: Driver, leader: _Leader) -> None:
             towards /= np.linalg.norm(towards)
             free = driver.obstruction(driver.pose.ahead(*0.1 * towards), 0.03) is None
             forward, left, turn = shy(driver)
-            velocity = _ASIDE_M_S * free * towards + (forward, left)
-            driver.drive(*velocity, turn + _turn_to(driver, leader))  # it keeps its camera on them
+            forward, left = _ASIDE_M_S * free * towards + (forward, left)
+            driver.drive(forward, left, turn + _turn_to(driver, leader))  # it keeps its camera on them
 
 
 def _caught_up(driver: Driver, leader: _Leader) -> bool:

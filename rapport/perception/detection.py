@@ -86,13 +86,14 @@ def _proposals(picture: Image.Image, recogniser: Recogniser) -> tuple[np.ndarray
     masks, quality = (found.logits[:, 1:] > 0).flatten(0, 1), found.quality[:, 1:].flatten()
     areas = masks.sum((1, 2))
     edges = masks[:, 0], masks[:, -1], masks[:, :, 0], masks[:, :, -1]
-    backdrop = sum(edge.float().mean(1) > 0.3 for edge in edges) >= 3
+    backdrop = torch.stack([edge.float().mean(1) > 0.3 for edge in edges]).sum(0) >= 3
     order = [
         at
         for at in quality.argsort(descending=True)
         if quality[at] > _MIN_QUALITY and areas[at] >= _MIN_CELLS and not backdrop[at]
     ]
-    flat, kept = masks[order].flatten(1).float(), []
+    flat = masks[order].flatten(1).float()
+    kept: list[int] = []
     shared = flat @ flat.T
     overlap = shared / (shared.diag()[:, None] + shared.diag() - shared)
     for at in range(len(order)):
@@ -150,9 +151,10 @@ def _wholes(masks: np.ndarray, names: np.ndarray, likelihood: np.ndarray, qualit
     """The named masks, less those that are a part of another, or another with something added."""
     flat = np.array([binary_fill_holes(mask).ravel() for mask in masks], np.float32)  # a cup holds its coffee
     inside = flat @ flat.T / flat.sum(1)[:, None]  # the share of each row's mask that is in each column's
-    score, kept = likelihood * np.sqrt(quality), []
+    score = likelihood * np.sqrt(quality)
+    kept: list[int] = []
     for at in sorted(
-        np.flatnonzero(likelihood >= _NAMED_FROM), key=lambda at: -score[at] * flat[at].sum() ** 0.2
+        np.flatnonzero(likelihood >= _NAMED_FROM).tolist(), key=lambda at: -score[at] * flat[at].sum() ** 0.2
     ):
         part, holds = inside[at, kept] > 0.7, inside[kept, at] > 0.7
         if not (part | (holds & ((names[kept] == names[at]) | (inside[at, kept] > 0.4)))).any():

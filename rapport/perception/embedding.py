@@ -46,7 +46,7 @@ class Embedder:
     def pictures(self, pictures: Sequence[Image.Image], rough: bool = False) -> np.ndarray:
         """`rough` is three times as fast, with a model that allows it, and a little less sure."""
         pixels = torch.tensor(
-            np.stack([one.resize(self._size, Image.Resampling.BICUBIC) for one in pictures])
+            np.array([one.resize(self._size, Image.Resampling.BICUBIC) for one in pictures])
         )
         pixels = ((pixels / 255 - self._mean) / self._deviation).permute(0, 3, 1, 2)
         batches = pixels.to(self._device, self._dtype).split(_BATCH)

@@ -3,6 +3,8 @@
 Patches that look alike, such as those of a backdrop, become one token, which then counts for all of them.
 """
 
+from typing import Any
+
 import torch
 from timm.layers import AttentionPoolLatent
 from timm.models import VisionTransformer
@@ -26,10 +28,12 @@ def can_merge(visual: nn.Module) -> bool:
 def roughly_encoded(trunk: VisionTransformer, pixels: Tensor) -> Tensor:
     tokens = trunk.patch_embed(pixels) + trunk.pos_embed
     sizes = torch.ones_like(tokens[..., :1])
+    block: Any  # its parts are typed only as modules
     for at, block in enumerate(trunk.blocks):
         attention = block.attn
         heads = attention.qkv(block.norm1(tokens)).unflatten(-1, (3, attention.num_heads, -1))
-        attended = scaled_dot_product_attention(*heads.permute(2, 0, 3, 1, 4), sizes.log().mT[:, None])
+        query, key, value = heads.permute(2, 0, 3, 1, 4)
+        attended = scaled_dot_product_attention(query, key, value, sizes.log().mT[:, None])
         tokens = tokens + attention.proj(attended.transpose(1, 2).flatten(2))
         share = _FIRST_KEPT[at] if at < len(_FIRST_KEPT) else _KEPT
         tokens, sizes = _merged(

@@ -1,5 +1,6 @@
 """From a box in a picture to what is in it: SAM's mask, CLIP's vector, and how well each name fits."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from threading import Lock
@@ -48,7 +49,7 @@ def _cut(
     whole: np.ndarray, square: Sequence[int], scale: float, fill: int, how: Image.Resampling
 ) -> np.ndarray:
     exact = np.array(square) / scale
-    x0, y0, x1, y1 = *np.floor(exact[:2]).astype(int), *np.ceil(exact[2:]).astype(int)
+    (x0, y0), (x1, y1) = map(math.floor, exact[:2]), map(math.ceil, exact[2:])
     padded = np.full((y1 - y0, x1 - x0, *whole.shape[2:]), fill, np.uint8)
     inside = whole[max(y0, 0) : y1, max(x0, 0) : x1]
     padded[max(-y0, 0) :, max(-x0, 0) :][: inside.shape[0], : inside.shape[1]] = inside
@@ -79,7 +80,7 @@ class Recogniser:
     def _masks(
         self, crops: Sequence[Crop], expected: Sequence[np.ndarray], side_px: int
     ) -> list[tuple[np.ndarray, float]]:
-        pictures = np.stack([Image.fromarray(crop.picture).resize((side_px, side_px)) for crop in crops])
+        pictures = np.array([Image.fromarray(crop.picture).resize((side_px, side_px)) for crop in crops])
         with self.lock:
             found = self.segmenter.in_boxes(pictures, np.stack([c.box for c in crops]) * side_px / CROP_PX)
         mattes = interpolate(found.logits, (CROP_PX, CROP_PX), mode="bilinear").sigmoid()

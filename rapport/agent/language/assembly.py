@@ -39,7 +39,8 @@ def _whole(parts: list[_Part]) -> Steps:
     plan = _structured(_ordered(_without_restatements(parts)))
     if not plan and not any(part.clause.act == "negated" for part in parts):
         raise ValueError("nothing to do")
-    if any(isinstance(s, GoTo) and _key(s.target) in map(_key, s.not_through) for s in plan):
+    banned = [step.target for step in plan if isinstance(step, Avoid)]
+    if any(isinstance(s, GoTo) and _key(s.target) in map(_key, (*s.not_through, *banned)) for s in plan):
         raise ValueError("a goal that may not be entered")
     if any(isinstance(step, Answer) for step in plan[1:]) and not isinstance(plan[0], Answer):
         raise ValueError("an answer in the middle of an order")

@@ -35,7 +35,7 @@ def train_tagger(
 ) -> Tagger:
     tagger = Tagger()
     rest = [parameter for parameter in tagger.parameters() if parameter is not tagger.project.weight]
-    groups = [{"params": [tagger.project.weight]}, {"params": rest}]
+    groups: list[dict[str, object]] = [{"params": [tagger.project.weight]}, {"params": rest}]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
     task = progress.add_task("Training the tagger", total=epochs)
     for epoch in range(epochs):

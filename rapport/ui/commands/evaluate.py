@@ -37,11 +37,12 @@ def reactions(
 ) -> None:
     """Run the reaction search's experiments, with bootstrap intervals."""
     from rapport.evaluation.reactions.experiments import EXPERIMENTS, Experiments, Material
-    from rapport.evaluation.reactions.tables import markdown, write_report
+    from rapport.evaluation.reactions.tables import Table, markdown, write_report
 
     material = Material.of(data or [], split, swap, clips, seed)
     searches = [make_search(robot, k, weights, generator, candidates) for robot in robots or ["g1", "h1_2"]]
-    experiments, tables = Experiments(material, searches, windows, physics, seed), {}
+    experiments = Experiments(material, searches, windows, physics, seed)
+    tables: dict[str, Table] = {}
     about = (
         f"{material.about} K = {k}, seed {seed}, weights: {weights or 'shipped'}, "
         f"candidates: {generator or candidates or 'learned'}. Brackets hold 95% bootstrap intervals."

@@ -62,9 +62,10 @@ class Whisper:
         self._model.eval().to(device)
         config, self._lock = self._model.generation_config, threading.Lock()
         english = ["<|en|>", "<|transcribe|>"] if getattr(config, "is_multilingual", False) else []
-        self._previous, self._end, *self._start = self._tokenizer.convert_tokens_to_ids(
+        special: Any = self._tokenizer.convert_tokens_to_ids(
             ["<|startofprev|>", "<|endoftext|>", "<|startoftranscript|>", *english, "<|notimestamps|>"]
         )
+        self._previous, self._end, *self._start = special
         self._never = [token for token in config.suppress_tokens or () if token < self._end]
 
     @torch.inference_mode()
