@@ -56,7 +56,7 @@ def report(plan: Steps, origin: Pose, outcome: Outcome, floor: FloorPlan) -> str
     """What happened, from what the sensors showed."""
     where = f"in {the(str(floor.room_at(outcome.pose.xy)))}"
     if outcome.status == "stopped":
-        return sentences(*outcome.notes, f"I stopped {where}")
+        return sentences(*outcome.notes, outcome.failure, f"I stopped {where}")
     if outcome.status == "failed":
         failed, *undone = (step for step in outcome.rest if not isinstance(step, Avoid | Speed))
         left_out = "I left the rest of the plan undone" * bool(undone)

@@ -33,6 +33,7 @@ class Camera(Protocol):
 
 class MobileBase(Protocol):
     period_s: float  # one control step
+    fault: str | None  # why it has halted by itself
 
     def pose(self) -> Pose: ...
 

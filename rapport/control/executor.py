@@ -103,7 +103,7 @@ class Executor:
                     self.driver.drive()
                 performer.run()
         except CancelledError:
-            status = "stopped"
+            status, failure = "stopped", self.driver.base.fault or ""  # a signal brings both at once
         except (StepFailedError, BaseFaultError) as error:
             status, failure = "failed", str(error)
         except (Exception, SystemExit) as error:  # a user's skill may raise anything

@@ -37,6 +37,7 @@ class Simulator:
     """With `live` it keeps to the wall clock. Otherwise time passes only in `step`, as fast as it can."""
 
     period_s = STEP_S * _STEPS_PER_CONTROL
+    fault: str | None = None
 
     def __init__(self, world: World, seed: int = 0, live: bool = False) -> None:
         self.world = world
