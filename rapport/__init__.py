@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 __all__ = ["Rapport", "RapportError", "Robot", "Turn", "skill"]
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+# The hub's HTTP client overflows on a timeout of over 24 days, which is how people say "never".
+for _name in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"):
+    if os.environ.get(_name, "").isdecimal():
+        os.environ[_name] = str(min(int(os.environ[_name]), 86_400))
 
 # Imported on first use, so that `rapport --help` does not wait for PyTorch.
 _MODULES = {"Rapport": "app", "Turn": "agent.turn", "Robot": "control.custom", "skill": "control.custom"}

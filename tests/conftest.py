@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+import rapport
+
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
@@ -19,10 +21,8 @@ def data():
 @pytest.fixture
 def start(tmp_path):
     """Starts robots that share one home folder, and closes them afterwards."""
-    from rapport import Rapport
-
     with ExitStack() as stack:
-        yield lambda **options: stack.enter_context(Rapport(**{"home": tmp_path / "home"} | options))
+        yield lambda **options: stack.enter_context(rapport.Rapport(**{"home": tmp_path / "home"} | options))
 
 
 @pytest.fixture
