@@ -241,8 +241,11 @@ def _gists(candidate: Reading, said: set[str]) -> list[str]:
     """The plan in words. What grounding supplied, such as what "again" means, is put as the person put it."""
     if any(isinstance(step, Again | Answer | Need | Resume | AtEach) for step in flattened(candidate.said)):
         return gists_of(candidate.said)
-    if any(isinstance(step, Find) and step.purpose for step in flattened(candidate.plan)):
-        return gists_of(candidate.said or candidate.plan)  # "go to the chair" became a search
+    searches = [
+        any(isinstance(step, Find) for step in flattened(p)) for p in (candidate.said, candidate.plan)
+    ]
+    if candidate.said and searches == [False, True]:  # "go to the chair" became a search
+        return gists_of(candidate.said)
     goals = (step for step in flattened(candidate.plan) if isinstance(step, GoTo))
     unnamed = {
         step.gist() for step in goals if step.target[0] != "(" and not set(words_of(step.target)) <= said

@@ -100,14 +100,14 @@ def test_show_export_and_forget(start, tmp_path):
         assert result.exit_code == 0, result.exception
         return result.stdout
 
-    for user, name in (("p01", "zanzibar"), ("p02", "timbuktu")):
+    for user, name in (("p01", "atlantis"), ("p02", "timbuktu")):
         robot = start(user=user)
         says(robot, f"call the lab {name}", *["go to the office", "the north one"] * 3, f"go to {name}")
         robot.close()
     shown = memory("show", "p01")
-    assert all(text in shown for text in ('"call the lab zanzibar"', "habit", "usual place"))
+    assert all(text in shown for text in ('"call the lab atlantis"', "habit", "usual place"))
     assert len(json.loads(memory("export", "p01"))["turns"]) == 8
     memory("forget", "p01", "--yes")
     stored = b"".join(path.read_bytes() for path in (tmp_path / "home").rglob("*") if path.is_file())
-    assert (b"zanzibar" in stored, b'"p01"' in stored, b"timbuktu" in stored) == (False, False, True)
+    assert (b"atlantis" in stored, b'"p01"' in stored, b"timbuktu" in stored) == (False, False, True)
     assert start(user="p02").say("go to timbuktu").place == "lab"

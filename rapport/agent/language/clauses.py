@@ -188,8 +188,13 @@ def _one(clause: Clause, role: str) -> str:
     return text.strip("\"' ")
 
 
-def _name_if_any(clause: Clause) -> str | None:
-    return _one(clause, "name") if "name" in clause.slots else None
+def _name_if_any(clause: Clause, role: str = "name") -> str | None:
+    return _one(clause, role) if role in clause.slots else None
+
+
+def _dropped(clause: Clause) -> str:
+    """The role of "the dock" in "forget the dock", which may be a stop of the plan or a taught name."""
+    return "name" if "name" in clause.slots else "reference"
 
 
 def _when(clause: Clause) -> str | None:
@@ -223,7 +228,7 @@ _BUILDERS: dict[str, Callable[[Clause], list[Step]]] = {
     "avoid": _only_bans,
     "not_before": _only_bans,
     "allow": lambda clause: [speech.Allow(target=name) for name in _required(clause, "target")],
-    "skip": lambda clause: [speech.Skip(target=name) for name in _required(clause, "reference")],
+    "skip": lambda clause: [speech.Skip(target=name) for name in _required(clause, _dropped(clause))],
     "repeat": lambda clause: [speech.Again(times=count_of(clause), when=_when(clause))],
     "if": _if,
     "answer": lambda clause: [speech.Answer(text=name) for name in _required(clause, "target")],
@@ -246,7 +251,7 @@ _BUILDERS: dict[str, Callable[[Clause], list[Step]]] = {
     "routine": _routine,
     "style": lambda clause: [teaching.Style(manner=_variety(clause))],
     "perform": lambda clause: [teaching.Perform(name=_one(clause, "name"))],
-    "forget": lambda clause: [teaching.Forget(name=_name_if_any(clause))],
+    "forget": lambda clause: [teaching.Forget(name=_name_if_any(clause, _dropped(clause)))],
     "recall": lambda c: [
         teaching.Recall(about=_variety(c), name=_name_if_any(c), targets=_targets(c), when=_when(c))
     ],

@@ -93,7 +93,10 @@ def clauses_of(text: str, spans: list[tuple[int, int]], labels: np.ndarray) -> l
         while at < end:
             tag, begin, at = roles[at], at, at + 1
             if tag:
-                while at < end and roles[at] == tag + tag % 2:
+                inner = tag + tag % 2
+                if text[slice(*spans[begin])].lower() == "the" and at < end:  # it goes with what follows
+                    inner, at = (roles[at] + roles[at] % 2) or inner, at + 1
+                while at < end and roles[at] == inner:
                     at += 1
                 clause.slots.setdefault(ROLES[(tag - 1) // 2], []).append(
                     text[spans[begin][0] : spans[at - 1][1]]
