@@ -189,6 +189,8 @@ def test_a_real_server_that_ignores_the_schema(start, until):
         Path(sys.executable).with_name("transformers"),
         "serve",
         model,
+        "--dtype",
+        "float32",
         "--host",
         "127.0.0.1",
         "--port",

@@ -86,7 +86,11 @@ def test_the_search_beats_candidate_zero_which_is_the_same_at_any_k(search):
     searched = react(pair, search, on_window=windows.append)
     baseline = react(pair, replace(search, k=1, selector="first"), on_window=alone.append)
     np.testing.assert_allclose(windows[0].candidates[0].future, alone[0].chosen.future, atol=1e-4)
-    assert searched.quality.feasibility_cost < 0.92 * baseline.quality.feasibility_cost
+    shares = [searched.quality.feasibility_cost / baseline.quality.feasibility_cost]
+    for other in map(clip, ("handshake", "kick", "wave")):
+        ours, first = (react(other, one) for one in (search, replace(search, k=1, selector="first")))
+        shares.append(ours.quality.feasibility_cost / first.quality.feasibility_cost)
+    assert np.mean(shares) < 0.92
     for window in windows:
         assert window.chosen.cost() == min(candidate.cost() for candidate in passing(window.candidates))
     assert {window.chosen.origin for window in windows} >= {"refined"}

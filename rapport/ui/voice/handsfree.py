@@ -29,6 +29,7 @@ class HandsFree:
         self._rest = np.empty(0, np.float32)
         self._chunks: list[np.ndarray] = []
         self._reply: Playback | None = None
+        self._echoed: Playback | None = None  # the last reply that was heard coming back
         self._since_reply_s = math.inf
         self._reset()
 
@@ -56,8 +57,10 @@ class HandsFree:
         self._voiced, self._silence_s, self._recognised = self._voiced + 1, 0.0, False
         self._overlapped |= self._since_reply_s < _ECHO_TAIL_S
         self._outlasted = self._since_reply_s >= _ECHO_TAIL_S
-        if playing and self._voiced >= _INTERRUPTING_CHUNKS and not self._interrupted:
+        enough = _INTERRUPTING_CHUNKS * (2 if playing is self._echoed else 1)
+        if playing and self._voiced >= enough and not self._interrupted:
             if playing.sounds_in(np.concatenate(self._chunks[-2 * _INTERRUPTING_CHUNKS :])):
+                self._echoed = playing
                 self._reset()
             else:
                 self._interrupted = True
