@@ -33,5 +33,6 @@ ROOT := $(if $(filter 0,$(shell id -u)),,sudo -n)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info[:2] != (3, 14) and "Rapport needs Python 3.14. Name it with: make PYTHON=python3.14")'
 	@echo "Installing Rapport's Python packages into .venv (up to 7 GB on Linux, most of it PyTorch)." >&2
 	@$(PYTHON) -m venv .venv
-	@$(BIN)/pip install --no-compile --editable '.[dev]' >&2
+	@# PyGLM is built from source and barely used, so it is not worth a minute of optimising.
+	@CXXFLAGS='-O0 -g0' $(BIN)/pip install --no-compile --editable '.[dev]' >&2
 	@touch $@

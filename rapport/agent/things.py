@@ -53,7 +53,9 @@ class Things(Places):
         """What a step comes to, given whether its words name a room or a thing. None if it stands as it is."""
         match step:
             case Find() | Explore() | Describe() | Count() if any(map(self._is_building, step.targets)):
-                return (step.changed(targets=() if isinstance(step, Find) else tuple(self.floor.rooms)),)
+                return (
+                    step.changed(targets=() if isinstance(step, Find | Explore) else tuple(self.floor.rooms)),
+                )
             case GoTo() | Face() if self._needs_a_look(step.target, view):
                 thing, rooms = self._with_rooms(step.target, view)
                 return (Find(thing=thing, targets=rooms, purpose=step.skill),)

@@ -85,5 +85,6 @@ class Parser:
 def _speaks_of(readings: list[Reading], names: Iterable[str]) -> bool:
     """Whether the best reading has a use for one of the names, or a reason of its own to decline."""
     plan = readings[0].plan if readings else ()
-    declined = any(isinstance(step, Decline) and step.reason != REFUSALS["off_topic"] for step in plan)
+    puzzled = REFUSALS["off_topic"], UNKNOWN_SKILL
+    declined = any(isinstance(step, Decline) and step.reason not in puzzled for step in plan)
     return declined or any(name in repr(plan) for name in names)

@@ -38,4 +38,4 @@ def unreadable(text: str, encoder: SentenceEncoder) -> str | None:
         return "was empty"
     if len(text) > MAX_CHARACTERS or not encoder.fits(text):
         return f"is too long: I read up to {MAX_CHARACTERS} characters, or about 200 words, at a time"
-    return None
+    return None if any(map(str.isalnum, text)) else "has no words in it"
