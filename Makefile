@@ -35,4 +35,6 @@ ROOT := $(if $(filter 0,$(shell id -u)),,sudo -n)
 	@$(PYTHON) -m venv .venv
 	@# PyGLM is built from source and barely used, so it is not worth a minute of optimising.
 	@CXXFLAGS='-O0 -g0' $(BIN)/pip install --no-compile --editable '.[dev]' >&2
+	@# Bytecode halves the time to start. pip would make it on one core, and for tests and models that are never run.
+	@$(BIN)/python -W ignore -m compileall -qq -j0 -x '/tests?/|transformers/models/(?!auto|whisper)' .venv/lib rapport || true
 	@touch $@

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 __all__ = ["Rapport", "RapportError", "Robot", "Turn", "skill"]
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+# After each operation, PyTorch's idle threads would spin for milliseconds on cores that the solver needs.
+os.environ.setdefault("GOMP_SPINCOUNT", "5000")
 # The hub's HTTP client overflows on a timeout of over 24 days, which is how people say "never".
 for _name in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"):
     if os.environ.get(_name, "").isdecimal():
