@@ -68,6 +68,11 @@ def test_a_move_is_no_answer_to_which_room(start):
     assert robot.say("back up a little").reply.startswith("How far")
 
 
+def test_a_misheard_number_is_not_taken_for_one(robot):
+    assert robot.say("Move, breathe feet ahead.").outcome != "done"
+    assert robot.simulator.data.time == 0
+
+
 def test_it_gives_up_after_three_questions(robot):
     outcomes = [robot.say(text).outcome for text in ("go to the office", "hmm", "the office", "I don't know")]
     assert outcomes == ["asked", "asked", "asked", "declined"]

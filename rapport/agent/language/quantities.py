@@ -68,6 +68,8 @@ def quantity(text: str, unit: str, lenient: bool = False) -> float | None:
             part = _FRACTIONS[token]
             number = part if number is None else number + part if fraction_adds else number * part
         elif token in _scales(unit):
+            if number is None and (token == "feet" or (len(token) > 3 and token.endswith("s"))):
+                return None  # "a foot" is one, but the number before "feet" was not heard
             # Units go from large to small. If one comes again, the speaker has started over.
             carried, scale = (
                 total * (scale is not None and _scales(unit)[token] < scale),
