@@ -21,6 +21,7 @@ _AboutMemory = Forget | Recall | Teaching
 _UNITS = {"forward_m": "m", "left_m": "m", "left_deg": "deg", "seconds": "s"}
 _SIGNS = dict.fromkeys(("left", "forward", "forwards", "ahead", "counterclockwise", "anticlockwise"), 1)
 _SIGNS |= dict.fromkeys(("right", "back", "backward", "backwards", "clockwise"), -1)
+_ROUND_A_SIDE = set("to turn go side step towards oh ah well sorry mean meant i".split())
 _NOT_UNDERSTOOD = (REFUSALS["off_topic"], UNKNOWN_SKILL)
 
 
@@ -115,7 +116,7 @@ class Clarification:
             return self._with_places(question.slot, match) if match else None
         signs = {_SIGNS[word] for word in words if word in _SIGNS}
         if question.kind == "side":
-            plain = not set(words) - _SIGNS.keys() - {"to", "turn", "go", "side", "step", "towards"}
+            plain = not set(words) - _SIGNS.keys() - _ROUND_A_SIDE
             if len(signs) != 1 or not plain:
                 return None
             sign = signs.pop()

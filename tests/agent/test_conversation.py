@@ -40,6 +40,7 @@ def test_answers(robot, answer, outcome, place):
 @pytest.mark.parametrize(
     ("request_", "answers", "step"),
     [
+        ("turn 30 degrees", ["oh, left"], {"skill": "turn", "left_deg": 30}),
         ("move forward", ["two feet"], {"skill": "move", "forward_m": 0.6096}),
         ("back up a bit", ["0.3"], {"skill": "move", "forward_m": -0.3}),
         ("turn 45 degrees", ["right"], {"skill": "turn", "left_deg": -45}),
